@@ -15,6 +15,7 @@ dependencies:
   - netcdf4
   - numba
   - plotly
+  - pyarrow-core
   - rasterio
   - rioxarray
   - scikit-image

@@ -16,9 +16,8 @@ from bandlab.io.cubes.blame import blame
 from bandlab.io.describing import describe
 from bandlab.io.options import ReadOptions, ask
 from bandlab.io.tables.folders import SUFFIXES, files_in
-from bandlab.io.tables.labels import with_labels
+from bandlab.io.tables.labels import set_apart, with_labels
 from bandlab.io.tables.reading import read_tables
-from bandlab.io.tables.samples import Samples
 from bandlab.io.units import find_unit
 
 __all__ = ["describe", "open_data"]
@@ -149,10 +148,10 @@ def _open_tables(paths: list[Path], options: ReadOptions) -> xr.Dataset:
     files = [
         file for path in paths for file in (files_in(path, apart) if path.is_dir() else [path])
     ]
-    samples = read_tables(files, options)
-    samples.data.encoding["sources"] = files
-    data = with_labels(samples, options, files[0])
-    data.attrs["reading"] = "; ".join(samples.notes)
+    data, about = read_tables(files, options)
+    data.encoding["sources"] = files
+    data = with_labels(data, about, options, files[0])
+    data.attrs["reading"] = "; ".join(about.notes)
     return data
 
 
@@ -170,8 +169,8 @@ def _open_arrays(paths: list[Path], options: ReadOptions) -> xr.Dataset:
         return data
     if data["spectra"].ndim != 2:
         raise BandlabError("a table cannot label an image; give a raster or GeoJSON of labels")
-    samples = Samples(data, [data.attrs["reading"]])
+    data, about = set_apart(data)
     labelling = replace(options, **({"target": None, "groups": None} | in_tables))
-    data = with_labels(samples, labelling, None)
-    data.attrs["reading"] = "; ".join(samples.notes)
+    data = with_labels(data, about, labelling, None)
+    data.attrs["reading"] = "; ".join([data.attrs["reading"], *about.notes])
     return data

@@ -8,8 +8,7 @@ from bandlab.core.errors import BandlabError
 from bandlab.core.target import as_target
 from bandlab.io.options import ReadOptions
 from bandlab.io.tables.columns import find_column
-from bandlab.io.tables.labels import with_labels
-from bandlab.io.tables.samples import Samples
+from bandlab.io.tables.labels import set_apart, with_labels
 
 
 def relabel(
@@ -32,7 +31,7 @@ def relabel(
             outputs = {str(n): ("sample", old.sel(output=n).data) for n in old["output"].data}
             data, kind = data.drop_dims("output").assign_coords(outputs), kind or "quantity"
         options = ReadOptions(target=target, groups=groups, kind=kind)
-        data = with_labels(Samples(data), options, None)
+        data = with_labels(*set_apart(data), options, None)
     if kind is not None and "target" in data:
         data = data.assign(target=as_target(data["target"], data["spectra"], kind))
     return data

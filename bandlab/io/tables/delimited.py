@@ -1,135 +1,186 @@
-"""Split CSV, TSV and other text into cells."""
+"""Read CSV, TSV and other text into a grid, a block of lines at a time."""
 
-import csv
-import math
+import os
 import re
-from collections.abc import Iterable
-from itertools import chain, takewhile
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
 from bandlab.core.errors import BandlabError
+from bandlab.core.progress import report
 from bandlab.io.options import ReadOptions
-from bandlab.io.tables.grid import Grid
-from bandlab.io.tables.numbers import find_marks, to_number
-from bandlab.io.tables.records import fill
-from bandlab.io.tables.text import read_lines
+from bandlab.io.tables.dialect import SAMPLE_LINES, Dialect, find_dialect
+from bandlab.io.tables.grid import MOST_CELLS, Grid, check_size, count, is_blank
+from bandlab.io.tables.plain_numbers import PLAIN, SWAPPED_MARKS, plain_numbers
+from bandlab.io.tables.splitting import OpenQuote, Records, split_block
+from bandlab.io.tables.text import encoding_of, read_blocks
 
-DELIMITERS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "space"}
-
-_USUAL_DECIMAL = {";": ","}
-# A word, with the unit in brackets that may follow it, as in: Wavelength (nm)
-_WORD = re.compile(r'"[^"]*"|\S+(?: [(\[][^()\[\]]*[)\]])?')
+_THREADS = min(4, os.cpu_count() or 1)
+_COMMENTS = re.compile(r"(?:\s*^#.*)*", re.MULTILINE)
 # NumPy writes "# " before a header, and Renishaw's WiRE two tabs between its names.
-_COMMENT_MARK = re.compile(r"^# +(?=\S)|\t(?=\t#)")
-# What a spreadsheet saves after it has opened a file with another delimiter than its own.
-_LINE_IN_ONE_CELL = re.compile(r'"(?:[^",;\t]*[,;\t]){4}[^"]*"')
-_SAMPLE_LINES, _SAMPLE_CHARACTERS = 24, 600
+_COMMENT_MARK = re.compile(r"^# +(?=\S)|\t(?=\t#)", re.MULTILINE)
+# Columns that describe the samples stand this near the ends of a row.
+_EDGE = 32
+# A cell in quotes may run on through this many blocks.
+_LONGEST_QUOTE = 4
 
 
-def read_grid(path: Path, options: ReadOptions) -> tuple[Grid, str]:
-    """The cells of a delimited file, and a few words on how it was split."""
-    lines, encoding = read_lines(path, options.encoding)
-    rows = [number for number, line in enumerate(lines) if line and not line.isspace()]
-    if not rows:
-        raise BandlabError("it is empty")
-    for row in takewhile(lambda row: lines[row].startswith("#"), rows):
-        lines[row] = _COMMENT_MARK.sub("", lines[row])
-    if all(_LINE_IN_ONE_CELL.fullmatch(lines[row]) for row in rows):
-        lines = [line[1:-1] for line in lines]
-    spread = np.unique(np.linspace(0, len(rows) - 1, _SAMPLE_LINES).astype(int))
-    sample = [_start_of(lines[rows[place]]) for place in spread]
-    delimiter = _stated_delimiter(options.delimiter) or _find_delimiter(sample)
-    # A header may use points while the values use commas, so the first line has no vote.
-    cells = [cell for line in sample[1:] or sample for cell in _split(line, delimiter)]
-    decimal, grouping = find_marks(cells, options.decimal, _USUAL_DECIMAL.get(delimiter, "."))
-    starts, records = _records(lines, rows, delimiter)
-    widths = np.array([record.count("\n") + 1 for record in records])
-    grid = Grid.blank(np.array(starts) + 1, int(widths.max()), decimal, grouping)
-    grid.widths = widths
-    fill(grid, records, widths)
-    style = f"{DELIMITERS.get(delimiter, repr(delimiter))}-separated text"
-    style += "" if encoding == "utf_8" else f" in {encoding}"
-    return grid.trimmed(), style + (" with decimal commas" if decimal == "," else "")
+class _Block(NamedTuple):
+    """Some records: their numbers, and the places and text of the cells that keep their text."""
+
+    starts: np.ndarray
+    widths: np.ndarray
+    numbers: np.ndarray
+    spelled: tuple[np.ndarray, np.ndarray]
+    texts: pa.Array
+    n_lines: int
+    n_characters: int
 
 
-def _stated_delimiter(stated: str | None) -> str | None:
-    named = {name: mark for mark, name in DELIMITERS.items()} | {r"\t": "\t"}
-    delimiter = named.get(stated or "", stated)
-    if delimiter is not None and (len(delimiter) != 1 or delimiter in '"\r\n'):
-        raise BandlabError(f"the delimiter must be one character, 'tab' or 'space', not {stated!r}")
-    return delimiter
+def read_grid(
+    path: Path, options: ReadOptions, dialect: Dialect | None = None
+) -> tuple[Grid, Dialect, str]:
+    """The cells of a delimited file, the dialect that they were read in, and that in words."""
+    encoding = encoding_of(path, options.encoding)
+    with closing(read_blocks(path, encoding)) as blocks:
+        head = _head(blocks, 1 if dialect else SAMPLE_LINES)
+        dialect = dialect or find_dialect("".join(head), options)
+        texts = _cut_outside_quotes(chain(head, blocks))
+        grid = _assembled(_in_turn(partial(_convert, dialect), texts), dialect, path.stat().st_size)
+    return grid.trimmed(), dialect, dialect.in_words(encoding)
 
 
-def _start_of(line: str) -> str:
-    """Enough of a long line to judge it by, without the cell that the cut would spoil."""
-    if len(line) <= 2 * _SAMPLE_CHARACTERS:
-        return line
-    return line[: 2 * _SAMPLE_CHARACTERS].rstrip("0123456789.,eE+-") or line[:_SAMPLE_CHARACTERS]
+def _head(blocks: Iterator[str], n_lines: int) -> list[str]:
+    """The first blocks, with about this many lines at least, and with no marks of comment."""
+    text = next(blocks, "")
+    comments = _COMMENTS.match(text)[0]  # type: ignore[index]
+    head = [_COMMENT_MARK.sub("", comments) + text[len(comments) :]]
+    found = len(text.lstrip().split("\n", n_lines)) - 1
+    while found < n_lines and (text := next(blocks, "")):
+        head.append(text)
+        found += 0 if text.isspace() else text.count("\n")
+    return head
 
 
-def _words(line: str) -> list[str]:
-    return _WORD.findall(line) if '"' in line or "(" in line or "[" in line else line.split()
+def _cut_outside_quotes(blocks: Iterator[str]) -> Iterator[str]:
+    for text in blocks:
+        for _ in range(_LONGEST_QUOTE):
+            if '"' in text and text.count('"') % 2:
+                text += next(blocks, "")
+        yield text
 
 
-def _split(line: str, delimiter: str) -> list[str]:
-    if delimiter == " ":
-        return [word.strip('"') for word in _words(line)]
-    return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+def _in_turn(work: Callable[[str], _Block], texts: Iterator[str]) -> Iterator[_Block]:
+    """The result for each text, with a few more under way in threads."""
+    first = list(islice(texts, 2))
+    if len(first) < 2:
+        yield from map(work, first)
+        return
+    pending: deque[Future[_Block]] = deque()
+    with ThreadPoolExecutor(_THREADS) as pool:
+        for text in chain(first, texts):
+            pending.append(pool.submit(work, text))
+            if len(pending) > 2 * _THREADS:
+                yield pending.popleft().result()
+        yield from (each.result() for each in pending)
 
 
-def _find_delimiter(sample: list[str]) -> str:
-    """The delimiter that yields the most numbers. Spaces occur in names, so they must do better."""
-    numbers, texts, parted = {}, {}, {}
-    for delimiter in DELIMITERS:
-        rows = [cells for line in sample if len(cells := _split(line, delimiter)) > 1]
-        cells = [cell for row in rows for cell in row if cell.strip()]
-        numbers[delimiter] = sum(not math.isnan(to_number(c, ".", grouping=True)) for c in cells)
-        texts[delimiter] = len(cells) - numbers[delimiter]
-        parted[delimiter] = len(rows)
-    common = [mark for mark in "\t;|," if 2 * parted[mark] > max(parted[m] for m in "\t;|,")]
-    # Cut at its decimal commas, "1,5;2,5" yields numbers too, but leaves "5;2" between them.
-    best = max(common or ",", key=lambda mark: numbers[mark] - texts[mark] * bool(numbers[mark]))
-    # In a single column, only a name has a space.
-    is_table = 2 * parted[" "] > len(sample)
-    if (
-        is_table
-        and numbers[" "] >= max(numbers[best], 1)
-        and (texts[" "] < texts[best] or 2 * parted[best] < parted[" "])
-    ):
-        return " "
-    return best
+def _convert(dialect: Dialect, text: str) -> _Block:
+    records = split_block(text, dialect)
+    starts, widths, cells, n_lines = records
+    shape = len(widths), int(widths.max(initial=0))
+    check_size(*shape)
+    present = np.arange(shape[1]) < widths[:, None]
+    is_even = present.size == len(cells)
+
+    def flat(mask: np.ndarray) -> np.ndarray:
+        return mask.ravel() if is_even else mask[present]
+
+    def spread(values: np.ndarray, beyond: float) -> np.ndarray:
+        if is_even:
+            return values.reshape(shape)
+        rectangle = np.full(shape, beyond, values.dtype)
+        rectangle[present] = values
+        return rectangle
+
+    skipped = flat(present & _look_like_numbers(records, shape[1], dialect.decimal))
+    numbers = plain_numbers(cells, dialect.decimal, skipped)
+    is_word = np.isnan(numbers)
+    is_word[is_word] = ~is_blank(cells.filter(is_word))
+    spelled = present & _keeps_spelling(spread(is_word, False), widths)
+    places = np.divmod(np.flatnonzero(spelled), max(1, shape[1]))
+    texts = cells.filter(flat(spelled))
+    return _Block(starts, widths, spread(numbers, np.nan), places, texts, n_lines, len(text))
 
 
-def _records(lines: list[str], rows: list[int], delimiter: str) -> tuple[list[int], list[str]]:
-    """The line on which each record starts, and the records. The lines are used up."""
-    starts, records, free = [], [], 0
-    for row in rows:
-        if row < free:
-            continue
-        line, lines[row] = lines[row], ""
-        if delimiter == " ":
-            record = "\n".join(_split(line, delimiter))
-        elif '"' not in line:
-            record = line.replace(delimiter, "\n")
-        elif line.count('"') % 2:
-            rest = (lines[place] + "\n" for place in range(row + 1, len(lines)))
-            cells, n_lines = _open_quote(chain([line + "\n"], rest), delimiter, row)
-            record, free = "\n".join(cell.replace("\n", "\r") for cell in cells), row + n_lines
-        else:
-            # Often only the names at the start of a line are in quotes.
-            cut = (line + delimiter).index(delimiter, line.rindex('"'))
-            record = "\n".join(_split(line[:cut], delimiter)) + line[cut:].replace(delimiter, "\n")
-        starts.append(row)
-        records.append(record)
-    return starts, records
+def _look_like_numbers(records: Records, width: int, decimal: str) -> np.ndarray:
+    """The columns with cells such as dates, which start like numbers and would slow the rest."""
+    found = np.zeros(width, dtype=bool)
+    middle = len(records.widths) // 2
+    row = records.cells.slice(records.widths[:middle].sum(), records.widths[middle:][:1].sum())
+    for start in {0, max(0, len(row) - _EDGE)}:
+        for column, cell in enumerate(row.slice(start, _EDGE).to_pylist(), start):
+            text = cell.translate(SWAPPED_MARKS) if decimal == "," else cell
+            found[column] = text[:1].isdigit() and not PLAIN.match(text)
+    return found
 
 
-def _open_quote(lines: Iterable[str], delimiter: str, row: int) -> tuple[list[str], int]:
-    """The cells of a record that may have a line break inside quotes, and its number of lines."""
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+def _keeps_spelling(is_word: np.ndarray, widths: np.ndarray) -> np.ndarray:
+    """Words, and the numbers that may be names: in a header, or in a column with words."""
+    if not is_word.size:
+        return is_word
+    n_words, middle = count(is_word, axis=1), len(widths) // 2
+    usual_words, usual_width = (np.partition(each, middle)[middle] for each in (n_words, widths))
+    is_header = (n_words == widths) | (n_words > usual_words + max(1, usual_width / 4))
+    is_header[np.argmax(widths >= usual_width - 1)] = True
+    with_words = np.flatnonzero((n_words > 0) & ~is_header)
+    return is_header[:, None] | is_word[with_words].any(axis=0)
+
+
+def _assembled(blocks: Iterator[_Block], dialect: Dialect, n_bytes: int) -> Grid:
+    numbers, kept = np.empty((0, 0)), []
+    n_rows = n_lines = n_characters = 0
     try:
-        return next(reader), reader.line_num
-    except csv.Error as error:
-        raise BandlabError(f"row {row + 1} opens a quote that does not close") from error
+        for block in blocks:
+            report("Reading the table", n_characters, n_bytes)
+            n_characters += block.n_characters
+            height, width = block.numbers.shape
+            numbers = _with_room(numbers, n_rows, height, width, n_bytes / max(1, n_characters))
+            numbers[n_rows : n_rows + height, :width] = block.numbers
+            numbers[n_rows : n_rows + height, width:] = np.nan
+            down, across = block.spelled
+            kept.append(
+                (n_lines + block.starts + 1, block.widths, n_rows + down, across, block.texts)
+            )
+            n_rows, n_lines = n_rows + height, n_lines + block.n_lines
+    except OpenQuote as error:
+        row = n_lines + error.args[0] + 1
+        raise BandlabError(f"row {row} opens a quote that does not close") from error
+    *arrays, texts = zip(*kept, strict=True)
+    rows, widths, down, across = map(np.concatenate, arrays)
+    grid = Grid.of(numbers[:n_rows], rows, dialect.decimal, dialect.grouping)
+    grid.widths = widths
+    grid.put_text((down, across), pa.chunked_array(texts))
+    return grid
+
+
+def _with_room(numbers: np.ndarray, used: int, height: int, width: int, ahead: float) -> np.ndarray:
+    """The array, or a larger copy with room for the whole file: ``ahead`` times what was read."""
+    needed, width = used + height, max(width, numbers.shape[1])
+    if needed <= len(numbers) and width == numbers.shape[1]:
+        return numbers
+    check_size(needed, width)
+    # Rows that are never filled take up no memory.
+    likely = min(int(1.1 * ahead * needed), MOST_CELLS // max(1, width))
+    larger = np.empty((max(needed, likely), width))
+    larger[:used, : numbers.shape[1]] = numbers[:used]
+    larger[:used, numbers.shape[1] :] = np.nan
+    return larger

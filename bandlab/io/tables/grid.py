@@ -5,16 +5,18 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from bandlab.core.errors import BandlabError
 from bandlab.io.tables.escaping import MISSING_WORDS, unescape
 from bandlab.io.tables.numbers import to_number
+from bandlab.io.tables.plain_numbers import plain_numbers
 
 MOST_CELLS = 500_000_000
 MOST_COLUMNS = 200_000
 
-_BLANK = {"", *MISSING_WORDS}
+_BLANK = pa.array(["", *MISSING_WORDS])
 
 
 @dataclass
@@ -33,34 +35,34 @@ class Grid:
     grouping: bool = False
     widths: np.ndarray | None = None
     turned: bool = False
-    words: list[str] = field(default_factory=lambda: [""])
+    words: np.ndarray = field(default_factory=lambda: np.array([""], dtype=object))
+
+    @classmethod
+    def of(cls, numbers: np.ndarray, rows: np.ndarray, decimal: str, grouping: bool) -> "Grid":
+        """A grid of these numbers, with no text as yet."""
+        codes, columns = np.zeros(numbers.shape, dtype=np.int32), np.arange(numbers.shape[1]) + 1
+        return cls(numbers, codes, rows, columns, decimal, grouping)
 
     @classmethod
     def blank(cls, rows: np.ndarray, n_columns: int, decimal: str, grouping: bool) -> "Grid":
-        shape = (len(rows), n_columns)
-        if shape[0] * shape[1] > MOST_CELLS or n_columns > MOST_COLUMNS:
-            raise BandlabError(
-                f"its {shape[0]:,} × {shape[1]:,} cells are past the limit of {MOST_CELLS:,} cells "
-                f"and {MOST_COLUMNS:,} columns; store data of this size as ENVI or netCDF"
-            )
-        numbers, codes = np.full(shape, np.nan), np.zeros(shape, dtype=np.int32)
-        return cls(numbers, codes, rows, np.arange(1, n_columns + 1), decimal, grouping)
+        check_size(len(rows), n_columns)
+        return cls.of(np.full((len(rows), n_columns), np.nan), rows, decimal, grouping)
 
-    def put_text(self, where: Any, cells: np.ndarray) -> None:
-        """Enter cells given as text, before any mask such as ``is_number`` is asked for."""
-        places, distinct = pd.factorize(cells.ravel())
-        texts = [cell.strip().replace("\r", "\n") for cell in distinct.tolist()]
-        numbers = np.array(
-            [
-                np.nan if text[:1].isalpha() else to_number(text, self.decimal, self.grouping)
-                for text in texts
-            ]
-        )
-        codes = len(self.words) + np.arange(len(texts), dtype=np.int32)
-        codes[np.array([text in _BLANK for text in texts], dtype=bool)] = 0
-        self.words += map(unescape, texts)
-        self.numbers[where] = numbers[places].reshape(cells.shape)
-        self.codes[where] = codes[places].reshape(cells.shape)
+    def put_text(self, where: Any, cells: pa.ChunkedArray) -> None:
+        """Enter all the cells that have text, before any mask such as ``is_number`` is asked for.
+
+        Equal words get equal codes.
+        """
+        encoded = pc.utf8_trim_whitespace(cells).dictionary_encode().combine_chunks()
+        texts, places = encoded.dictionary, encoded.indices.to_numpy()
+        words, numbers = texts.to_numpy(zero_copy_only=False), plain_numbers(texts, self.decimal)
+        is_word = pc.utf8_is_alpha(pc.utf8_slice_codeunits(texts, 0, 1))
+        for odd in np.flatnonzero(np.isnan(numbers) & ~is_word.to_numpy(zero_copy_only=False)):
+            numbers[odd] = to_number(words[odd], self.decimal, self.grouping)
+            words[odd] = unescape(words[odd])
+        codes = np.where(is_blank(texts), 0, np.arange(1, len(texts) + 1))
+        self.words = np.concatenate([self.words, words])
+        self.numbers[where], self.codes[where] = numbers[places], codes[places]
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -131,15 +133,28 @@ class Grid:
     def texts(self, row: Any, column: Any = slice(None)) -> list[str]:
         """Cells along one row or column as text; an empty cell is ``""``."""
         codes, numbers = np.ravel(self.codes[row, column]), np.ravel(self.numbers[row, column])
-        return [
-            self.words[code] if code or number != number else repr(number).removesuffix(".0")
-            for code, number in zip(codes.tolist(), numbers.tolist(), strict=True)
-        ]
+        texts, bare = self.words[codes], (codes == 0) & (numbers == numbers)
+        texts[bare] = [repr(number).removesuffix(".0") for number in numbers[bare].tolist()]
+        return texts.tolist()
 
     def place(self, row: int, column: int) -> str:
         """Where a cell is in the file."""
         down, across = self.rows[row], self.columns[column]
         return f"row {across}, column {down}" if self.turned else f"row {down}, column {across}"
+
+
+def check_size(n_rows: int, n_columns: int) -> None:
+    """Refuse a table that is past the limits."""
+    if n_rows * n_columns > MOST_CELLS or n_columns > MOST_COLUMNS:
+        raise BandlabError(
+            f"its {n_rows:,} × {n_columns:,} cells are past the limit of {MOST_CELLS:,} cells "
+            f"and {MOST_COLUMNS:,} columns; store data of this size as ENVI or netCDF"
+        )
+
+
+def is_blank(cells: pa.Array) -> np.ndarray:
+    """The cells that are empty, or hold a word such as ``NA``."""
+    return pc.is_in(cells, _BLANK).to_numpy(zero_copy_only=False)
 
 
 def numbers_in(cells: np.ndarray) -> np.ndarray:

@@ -12,7 +12,6 @@ from bandlab.io.tables.bands import Bands, find_bands
 from bandlab.io.tables.columns import find_column, listed
 from bandlab.io.tables.names import parse_role
 from bandlab.io.tables.table import Table
-from bandlab.io.units import find_unit
 
 _RESERVED = {"spectra", "target", "groups", "output"} | {
     "band",
@@ -33,11 +32,6 @@ class Header:
     others: list[int]
     taken: set[int]
     aliases: dict[str, int]
-    wording: tuple
-
-    def fits(self, table: Table) -> bool:
-        """Whether another table has the same wavelengths in the same places, as in a folder."""
-        return self.bands.wavelengths is not None and self.wording == _wording(table)
 
 
 def read_header(table: Table, options: ReadOptions) -> Header:
@@ -50,12 +44,7 @@ def read_header(table: Table, options: ReadOptions) -> Header:
     bands = find_bands(table, taken, _chosen(options.band_columns, places), options.units)
     others = set(range(len(titles))) - set(bands.columns.tolist())
     aliases = {name: place for name, place in places.items() if place in others}
-    return Header(titles, bands, sorted(others), taken, aliases, _wording(table))
-
-
-def _wording(table: Table) -> tuple:
-    units = [find_unit(text) for text in dict.fromkeys(table.captions) if not text[:1].isdigit()]
-    return table.names, table.body.columns.tobytes(), table.body.decimal, [*filter(None, units)]
+    return Header(titles, bands, sorted(others), taken, aliases)
 
 
 def wanted_names(option: object, known: list[str]) -> list[str]:

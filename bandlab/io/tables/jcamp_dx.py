@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 
 from bandlab.core.errors import BandlabError
-from bandlab.core.model import make_dataset
 from bandlab.io.options import ReadOptions
+from bandlab.io.tables.bands import Bands
 from bandlab.io.tables.jcamp_numbers import check_size, ordinates, pairs
 from bandlab.io.tables.numbers import to_number
-from bandlab.io.tables.samples import Samples
-from bandlab.io.tables.text import read_lines
+from bandlab.io.tables.samples import About, Samples
+from bandlab.io.tables.text import encoding_of, read_blocks
 from bandlab.io.units import to_axis
 
 _RECORD = re.compile(r"\s*##([^=]*)=(.*)")
@@ -30,7 +30,8 @@ def read_jcamp(path: Path, options: ReadOptions) -> list[Samples]:
 
     There are none if the file is a table under a few labels in the style of JCAMP-DX.
     """
-    blocks = _blocks(read_lines(path, options.encoding)[0])
+    text = "".join(read_blocks(path, encoding_of(path, options.encoding)))
+    blocks = _blocks(text.split("\n"))
     spectra = [_spectrum(block, options) for block in blocks if any(key in block for key in _DATA)]
     if not spectra and any(key in block for block in blocks for key in ("JCAMPDX", "END")):
         raise BandlabError("it has no XYDATA or XYPOINTS; peak tables and NTUPLES are not read")
@@ -57,15 +58,16 @@ def _spectrum(block: dict[str, list[str]], options: ReadOptions) -> Samples:
     x, y = _decode(block)
     first_lines = {label: lines[0] for label, lines in block.items()}
     wavelengths, units = to_axis(x, options.units or first_lines.get("XUNITS"))
-    data = make_dataset(y[None], wavelengths=wavelengths, units=units)
-    if first_lines.get("YUNITS"):
-        data["spectra"].attrs["long_name"] = first_lines["YUNITS"].capitalize()
     amounts = _CONCENTRATION.findall(" ".join(block.get("CONCENTRATIONS", ())))
-    about: dict[str, np.ndarray] = {name: np.array([float(value)]) for name, value in amounts}
+    columns: dict[str, np.ndarray] = {name: np.array([float(value)]) for name, value in amounts}
     if first_lines.get("TITLE"):
-        about["title"] = np.array([first_lines["TITLE"]], dtype=object)
-    data = data.assign_coords({name: ("sample", values) for name, values in about.items()})
-    return Samples(data, ["JCAMP-DX"], roles={"sample": ["title"]})
+        columns["title"] = np.array([first_lines["TITLE"]], dtype=object)
+    return Samples(
+        y[None],
+        Bands(np.arange(len(y)), wavelengths, units),
+        About(columns, ["JCAMP-DX"], roles={"sample": ["title"]}),
+        measured=first_lines.get("YUNITS", "").capitalize(),
+    )
 
 
 def _decode(block: dict[str, list[str]]) -> tuple[np.ndarray, np.ndarray]:

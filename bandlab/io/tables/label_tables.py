@@ -13,7 +13,7 @@ from bandlab.io.tables.delimited import read_grid
 from bandlab.io.tables.grid import Grid
 from bandlab.io.tables.header import column_titles, wanted_names
 from bandlab.io.tables.names import is_count, names_id
-from bandlab.io.tables.samples import Samples
+from bandlab.io.tables.samples import About
 from bandlab.io.tables.table import Table, check_no_extra_cell
 from bandlab.io.tables.workbook import is_workbook, read_sheets
 
@@ -46,12 +46,9 @@ class LabelTable:
             return Table([""] * width, cells)
         return Table(first, cells.take(slice(1, None)))
 
-    def join(
-        self, samples: Samples, columns: dict[str, np.ndarray], field: object, role: str
-    ) -> list[str]:
+    def join(self, about: About, n_samples: int, field: object, role: str) -> list[str]:
         """Add this table's columns to those of the samples, and name the ones that are wanted."""
-        n_samples = samples.data.sizes["sample"]
-        table = self._table(n_samples)
+        columns, table = about.columns, self._table(n_samples)
         check_no_extra_cell(table, np.arange(table.body.shape[0]))
         titles = column_titles(table)
         theirs = {title: column_values(table.body, place) for place, title in enumerate(titles)}
@@ -59,7 +56,7 @@ class LabelTable:
         if numbered and titles[0] not in columns:
             # Row numbers from pandas or R are no ids: from 0, they would miss ids from 1 by one.
             del theirs[titles[0]]
-        key, rows = self._match(columns, samples.roles.get("sample", []), theirs, n_samples)
+        key, rows = self._match(columns, about.roles.get("sample", []), theirs, n_samples)
         offered = [title for title in theirs if title != key and not names_id(title)]
         names = [find_column(name, theirs) for name in wanted_names(field, titles)]
         if not all(names) or (not names and len(offered) != 1):
@@ -73,7 +70,7 @@ class LabelTable:
                 columns[title] = pd.api.extensions.take(theirs[title], rows, allow_fill=True)
         unmatched = f", which {(rows < 0).sum()} samples lack" if (rows < 0).any() else ""
         how = f"by {key!r}{unmatched}" if key else "in the order of its rows"
-        samples.notes.append(f"{role} matched from {self.name} {how}")
+        about.notes.append(f"{role} matched from {self.name} {how}")
         return chosen
 
     def _match(
@@ -131,9 +128,9 @@ def read_label_tables(path: Path, options: ReadOptions) -> list[LabelTable]:
     plain = ReadOptions(encoding=options.encoding, decimal=options.decimal)
     if is_workbook(path):
         return [LabelTable(name, grid) for name, grid in read_sheets(path, plain).items()]
-    grid, style = read_grid(path, plain)
-    if style.startswith("comma") and _is_one_column_cut_at_decimals(grid):
-        grid, _ = read_grid(path, replace(plain, delimiter=";"))
+    grid, dialect, _ = read_grid(path, plain)
+    if dialect.delimiter == "," and _is_one_column_cut_at_decimals(grid):
+        grid = read_grid(path, replace(plain, delimiter=";"))[0]
     return [LabelTable(path.name, grid)]
 
 

@@ -16,76 +16,78 @@ from bandlab.io.tables.columns import find_column, is_key, listed
 from bandlab.io.tables.header import wanted_names
 from bandlab.io.tables.label_tables import LabelTable, read_label_tables
 from bandlab.io.tables.numbers import to_number
-from bandlab.io.tables.samples import Samples
+from bandlab.io.tables.samples import About
 from bandlab.io.tables.workbook import is_workbook
 from bandlab.io.units import fold
 
 
-def sample_columns(data: xr.Dataset) -> dict[str, np.ndarray]:
-    """The coordinates with one value a sample."""
-    return {
+def set_apart(data: xr.Dataset) -> tuple[xr.Dataset, About]:
+    """The data without its coordinates that have one value a sample, and those as columns."""
+    columns = {
         str(name): coord.to_numpy()
         for name, coord in data.coords.variables.items()
         if coord.dims == ("sample",)
     }
+    return data.drop_vars(columns), About(columns)
 
 
-def with_labels(samples: Samples, options: ReadOptions, home: Path | None) -> xr.Dataset:
-    """The data with its ``sample``, ``target`` and ``groups``. ``home`` is its own file."""
-    columns = sample_columns(samples.data)
+def with_labels(
+    data: xr.Dataset, about: About, options: ReadOptions, home: Path | None
+) -> xr.Dataset:
+    """The data with its columns, ids, target and groups. ``home`` is its own file."""
+    columns, n_samples = about.columns, data.sizes["sample"]
     sources: list[Path] = []
     found = {
-        role: _find(role, samples, columns, options, home, sources) for role in ("target", "groups")
+        role: _find(role, about, n_samples, options, home, sources) for role in ("target", "groups")
     }
     if not is_key(columns.get("sample", np.array([None]))):
         if "sample" in columns:
             columns["sample name"] = columns.pop("sample")
-        ids = (columns[name] for name in samples.roles.get("sample", ()) if name in columns)
+        ids = (columns[name] for name in about.roles.get("sample", ()) if name in columns)
         if (key := next(filter(is_key, ids), None)) is not None:
             columns["sample"] = key
-    data = samples.data.drop_vars("sample", errors="ignore")
+    data = data.copy()
     spectra = data["spectra"]
     if isinstance(names := found["groups"], list):
         groups = _combined([columns[name] for name in names])
         if options.groups is not None:
             groups = _spelled_alike(groups)
         data["groups"] = ("sample", groups, _title(names))
-        if names == samples.roles.get("groups"):
+        if names == about.roles.get("groups"):
             del columns[names[0]]
     elif options.groups is not None:
         data["groups"] = on_grid_of(spectra, options.groups, "groups")
-    kind: Any = options.kind or (samples.kind if options.target is None else None)
+    kind: Any = options.kind or (about.kind if options.target is None else None)
     if isinstance(names := found["target"], list):
         data["target"] = _target(columns, names, spectra, kind)
         if options.target is not None and kind is None:
             _refuse_two_spellings(data["target"].to_numpy())
     elif options.target is not None:
         data["target"] = as_target(options.target, spectra, kind)
-    data = data.drop_vars(sample_columns(data))
     data = data.assign_coords({name: ("sample", values) for name, values in columns.items()})
-    data.encoding["sources"] = [*samples.data.encoding.get("sources", ()), *map(str, sources)]
+    data.encoding["sources"] = [*data.encoding.get("sources", ()), *map(str, sources)]
     return data
 
 
 def _find(
     role: str,
-    samples: Samples,
-    columns: dict[str, np.ndarray],
+    about: About,
+    n_samples: int,
     options: ReadOptions,
     home: Path | None,
     sources: list[Path],
 ) -> list[str] | None:
-    """The columns that play a role. Those of a table of labels join ``columns`` on the way."""
-    given = getattr(options, role)
+    """The columns that play a role. Those of a table of labels join the others on the way."""
+    given, columns = getattr(options, role), about.columns
     if given is None:
-        return samples.roles.get(role)
-    known = samples.aliases | {name: name for name in columns}
+        return about.roles.get(role)
+    known = about.aliases | {name: name for name in columns}
     wanted = wanted_names(given, list(known))
     matches = [find_column(name, known) for name in wanted]
     if matches and all(matches):
         return [known[name] for name in matches if name]
     if not isinstance(given, str | os.PathLike):
-        if isinstance(given, list | tuple) and len(given) != samples.data.sizes["sample"]:
+        if isinstance(given, list | tuple) and len(given) != n_samples:
             raise _unknown(role, given, columns)
         return None
     field = options.label_field if role == "target" else None
@@ -93,12 +95,12 @@ def _find(
         sources.append(Path(given))
         with blame(Path(given)):
             table = read_label_tables(Path(given), options)[0]
-            return table.join(samples, columns, field, role)
+            return table.join(about, n_samples, field, role)
     for table in _other_sheets(home, options):
         if table.name.casefold() == str(given).casefold():
-            return table.join(samples, columns, field, role)
+            return table.join(about, n_samples, field, role)
         if wanted and all(find_column(name, table.columns) for name in wanted):
-            return table.join(samples, columns, given, role)
+            return table.join(about, n_samples, given, role)
     raise _unknown(role, given, columns)
 
 

@@ -1,6 +1,9 @@
-"""The lines of a text file."""
+"""The text of a file, a block at a time."""
 
 import re
+from collections.abc import Generator
+from functools import partial
+from itertools import filterfalse
 from pathlib import Path
 
 import charset_normalizer
@@ -9,39 +12,52 @@ from bandlab.core.errors import BandlabError
 from bandlab.io.options import ask
 
 MOST_BYTES = 4 * 2**30
+# Small enough that the passes over a block run in the cache.
+_BLOCK = 2**19
 
 # A header has too few letters to tell one European code page from the next. GBK would also
 # fit "µm" and "Müller" as Windows saves them; its core, GB 2312, does not.
 _ENCODINGS = ["utf_8", "utf_16", "cp1252", "gb2312"]
 
 
-def read_lines(path: Path, encoding: str | None) -> tuple[list[str], str]:
-    """The lines, none of which holds a NUL or a carriage return, and the encoding."""
+def encoding_of(path: Path, stated: str | None) -> str:
+    """The encoding that was stated, or else the one that the file's bytes fit."""
     if path.stat().st_size > MOST_BYTES:
         raise BandlabError("it is past the limit of 4 GiB for text; store it as ENVI or netCDF")
+    if stated:
+        return stated
+    with path.open("rb") as file:
+        telling = b"".join(filterfalse(bytes.isascii, iter(partial(file.read, _BLOCK), b"")))
+    # Numbers look like a mess in every encoding, so the library judges only by what decodes.
+    found = charset_normalizer.from_bytes(telling, steps=1, chunk_size=0, cp_isolation=_ENCODINGS)
+    if (best := found.best()) is None:
+        raise _not_text()
+    return best.encoding
+
+
+def read_blocks(path: Path, encoding: str) -> Generator[str]:
+    """The text, some whole lines at a time. It holds no NUL and no carriage return."""
     try:
-        encoding = encoding or _encoding_of(path)
-        text = path.read_text(encoding)
+        with path.open(encoding=encoding) as file:
+            text = file.read(_BLOCK).removeprefix("\ufeff")
+            while text:
+                yield _without_padding(text + file.readline())
+                text = file.read(_BLOCK)
     except UnicodeError:
         raise _not_text() from None
     except LookupError:
         raise BandlabError(f"there is no encoding {encoding!r}; try utf-8 or cp1252") from None
-    text = text.removeprefix("\ufeff").rstrip("\0\x1a")
+
+
+def _without_padding(text: str) -> str:
+    text = text.rstrip("\0\x1a")
+    if "\0" not in text:
+        return text
     # Instruments pad their settings with a few NULs; a binary file has many.
-    if "\0" in text:
-        if text.count("\0") > 0.02 * len(text):
-            raise _not_text()
-        # After a word they are padding. Anywhere else they may be damage, and must spoil the cell.
-        text = re.sub(r"(?<=[^\W\d])\0+", "", text).replace("\0", "\ufffd")
-    return text.split("\n"), encoding
-
-
-def _encoding_of(path: Path) -> str:
-    # Numbers look like a mess in every encoding, so the library judges only by what decodes.
-    best = charset_normalizer.from_path(path, steps=1, chunk_size=0, cp_isolation=_ENCODINGS).best()
-    if best is None:
+    if text.count("\0") > 0.02 * len(text):
         raise _not_text()
-    return best.encoding
+    # After a word they are padding. Anywhere else they may be damage, and must spoil the cell.
+    return re.sub(r"(?<=[^\W\d])\0+", "", text).replace("\0", "\ufffd")
 
 
 def _not_text() -> BandlabError:
