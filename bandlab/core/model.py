@@ -14,6 +14,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import xarray as xr
 from numpy.typing import ArrayLike
 
@@ -54,15 +55,16 @@ def make_dataset(
         "band_name": (band_names, str, {}),
         "band_group": (band_groups, str, {}),
     }
-    coords = {}
+    coords = dict(array.coords.variables)
     for name, (given, dtype, attributes) in along_band.items():
         if given is None:
             continue
         values: np.ndarray = np.asarray(given, dtype=dtype).ravel()
         if values.size != n_bands:
             raise BandlabError(f"the {name} list has {values.size} entries for {n_bands} bands")
-        coords[name] = ("band", values, attributes)
-    data = xr.Dataset({"spectra": array}, attrs=attrs).assign_coords(coords)
+        coords[name] = xr.Variable("band", values, attributes)
+    indexes = {name: index for name, index in array.xindexes.items() if name != "wavelength"}
+    data = xr.Dataset({"spectra": array.variable}, xr.Coordinates(coords, indexes), attrs)
     if target is not None:
         data["target"] = as_target(target, array)
     if groups is not None:
@@ -72,16 +74,19 @@ def make_dataset(
 
 def as_spectra(spectra: Any) -> xr.DataArray:
     """An array as a ``DataArray`` with numbered bands on its last axis."""
-    array = spectra if isinstance(spectra, xr.DataArray) else xr.DataArray(spectra)
+    array = spectra if hasattr(spectra, "dtype") else np.asarray(spectra)
     if array.ndim not in DIMS:
         raise BandlabError(
             f"spectra must be a table (sample, band) or a cube (y, x, band), not {array.ndim}-D"
         )
     if array.dtype.kind not in "biuf":
         raise BandlabError(f"spectra must be real numbers, not {array.dtype}")
-    if not isinstance(spectra, xr.DataArray):
-        array = array.rename(dict(zip(array.dims, DIMS[array.ndim], strict=True)))
-    elif "band" not in array.dims:
+    if not isinstance(array, xr.DataArray):
+        dims = DIMS[array.ndim]
+        if isinstance(spectra, pd.DataFrame):
+            return xr.DataArray(spectra, dims=dims)
+        return xr.DataArray(array, {"band": np.arange(array.shape[-1])}, dims)
+    if "band" not in array.dims:
         if "wavelength" not in array.dims:
             raise BandlabError(f"spectra need a dimension named 'band'; these have {array.dims}")
         array = array.swap_dims(wavelength="band")

@@ -41,3 +41,11 @@ def seconds(work, repeats=5, warm=True):
         work()
         times.append(time.perf_counter() - start)
     return min(times)
+
+
+def race(ours, theirs, repeats=5, warm=True):
+    """The ``seconds`` of two jobs, timed in turns so that a slow spell of the machine hits both."""
+    rounds = [
+        [seconds(work, 1, warm and not turn) for work in (ours, theirs)] for turn in range(repeats)
+    ]
+    return tuple(map(min, zip(*rounds, strict=True)))

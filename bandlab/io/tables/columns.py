@@ -42,14 +42,15 @@ def column_values(grid: Grid, column: int) -> np.ndarray:
     """A column as whole numbers, numbers, booleans or text, whichever loses nothing."""
     cells = grid.take(columns=[column])
     numbers = cells.numbers[:, 0].copy()
-    spelled = (grid.words[code] for code in pd.unique(cells.codes[:, 0]))
-    if cells.is_number.any() and not stray_text(cells).any() and not any(map(is_code, spelled)):
-        whole = (np.abs(numbers) < 2**53).all() and not (numbers % 1).any()
-        return numbers.astype(np.int64) if whole else numbers
+    if cells.is_number.any() and not stray_text(cells).any():
+        spelled = grid.words[pd.unique(cells.codes[:, 0])]
+        if not any(map(is_code, spelled)):
+            whole = (np.abs(numbers) < 2**53).all() and (numbers == np.rint(numbers)).all()
+            return numbers.astype(np.int64) if whole else numbers
     texts = cells.texts(slice(None), 0)
     if all(text.casefold() in ("true", "false") for text in texts):
         return np.array([text.casefold() == "true" for text in texts])
-    return np.array([text or None for text in texts], dtype=object)
+    return np.where(cells.filled[:, 0], np.fromiter(texts, object, len(texts)), None)  # type: ignore[call-overload]
 
 
 def find_column(wanted: str, columns: Mapping[str, object] | Sequence[str]) -> str | None:
@@ -77,4 +78,4 @@ def listed(names: Sequence[str]) -> str:
 
 def is_key(values: np.ndarray) -> bool:
     """Whether every sample has a value of its own."""
-    return bool(pd.notna(values).all()) and pd.Index(values).is_unique
+    return bool(pd.notna(values).all()) and len(set(values.tolist())) == len(values)

@@ -54,7 +54,8 @@ def read_grid(
         head = _head(blocks, 1 if dialect else SAMPLE_LINES)
         dialect = dialect or find_dialect("".join(head), options)
         texts = _cut_outside_quotes(chain(head, blocks))
-        grid = _assembled(_in_turn(partial(_convert, dialect), texts), dialect, path.stat().st_size)
+        jobs = (partial(_convert, text, dialect, not at) for at, text in enumerate(texts))
+        grid = _assembled(_in_turn(jobs), dialect, path.stat().st_size)
     return grid.trimmed(), dialect, dialect.in_words(encoding)
 
 
@@ -78,22 +79,22 @@ def _cut_outside_quotes(blocks: Iterator[str]) -> Iterator[str]:
         yield text
 
 
-def _in_turn(work: Callable[[str], _Block], texts: Iterator[str]) -> Iterator[_Block]:
-    """The result for each text, with a few more under way in threads."""
-    first = list(islice(texts, 2))
+def _in_turn(jobs: Iterator[Callable[[], _Block]]) -> Iterator[_Block]:
+    """The result of each job, with a few more under way in threads."""
+    first = list(islice(jobs, 2))
     if len(first) < 2:
-        yield from map(work, first)
+        yield first[0]()
         return
     pending: deque[Future[_Block]] = deque()
     with ThreadPoolExecutor(_THREADS) as pool:
-        for text in chain(first, texts):
-            pending.append(pool.submit(work, text))
+        for job in chain(first, jobs):
+            pending.append(pool.submit(job))
             if len(pending) > 2 * _THREADS:
                 yield pending.popleft().result()
         yield from (each.result() for each in pending)
 
 
-def _convert(dialect: Dialect, text: str) -> _Block:
+def _convert(text: str, dialect: Dialect, is_first: bool) -> _Block:
     records = split_block(text, dialect)
     starts, widths, cells, n_lines = records
     shape = len(widths), int(widths.max(initial=0))
@@ -114,10 +115,11 @@ def _convert(dialect: Dialect, text: str) -> _Block:
     skipped = flat(present & _look_like_numbers(records, shape[1], dialect.decimal))
     numbers = plain_numbers(cells, dialect.decimal, skipped)
     is_word = np.isnan(numbers)
-    is_word[is_word] = ~is_blank(cells.filter(is_word))
-    spelled = present & _keeps_spelling(spread(is_word, False), widths)
+    others = np.flatnonzero(is_word)
+    is_word[others] = ~is_blank(cells.take(others))
+    spelled = present & _keeps_spelling(spread(is_word, False), widths, is_first)
     places = np.divmod(np.flatnonzero(spelled), max(1, shape[1]))
-    texts = cells.filter(flat(spelled))
+    texts = cells.take(np.flatnonzero(flat(spelled)))
     return _Block(starts, widths, spread(numbers, np.nan), places, texts, n_lines, len(text))
 
 
@@ -133,14 +135,14 @@ def _look_like_numbers(records: Records, width: int, decimal: str) -> np.ndarray
     return found
 
 
-def _keeps_spelling(is_word: np.ndarray, widths: np.ndarray) -> np.ndarray:
+def _keeps_spelling(is_word: np.ndarray, widths: np.ndarray, is_first: bool) -> np.ndarray:
     """Words, and the numbers that may be names: in a header, or in a column with words."""
     if not is_word.size:
         return is_word
     n_words, middle = count(is_word, axis=1), len(widths) // 2
     usual_words, usual_width = (np.partition(each, middle)[middle] for each in (n_words, widths))
     is_header = (n_words == widths) | (n_words > usual_words + max(1, usual_width / 4))
-    is_header[np.argmax(widths >= usual_width - 1)] = True
+    is_header[np.argmax(widths >= usual_width - 1)] |= is_first
     with_words = np.flatnonzero((n_words > 0) & ~is_header)
     return is_header[:, None] | is_word[with_words].any(axis=0)
 
@@ -168,7 +170,7 @@ def _assembled(blocks: Iterator[_Block], dialect: Dialect, n_bytes: int) -> Grid
     rows, widths, down, across = map(np.concatenate, arrays)
     grid = Grid.of(numbers[:n_rows], rows, dialect.decimal, dialect.grouping)
     grid.widths = widths
-    grid.put_text((down, across), pa.chunked_array(texts))
+    grid.put_text(down * grid.shape[1] + across, pa.chunked_array(texts))
     return grid
 
 

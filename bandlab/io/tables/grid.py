@@ -40,7 +40,7 @@ class Grid:
     @classmethod
     def of(cls, numbers: np.ndarray, rows: np.ndarray, decimal: str, grouping: bool) -> "Grid":
         """A grid of these numbers, with no text as yet."""
-        codes, columns = np.zeros(numbers.shape, dtype=np.int32), np.arange(numbers.shape[1]) + 1
+        codes, columns = np.zeros(numbers.shape, np.uint8), np.arange(numbers.shape[1]) + 1
         return cls(numbers, codes, rows, columns, decimal, grouping)
 
     @classmethod
@@ -48,10 +48,10 @@ class Grid:
         check_size(len(rows), n_columns)
         return cls.of(np.full((len(rows), n_columns), np.nan), rows, decimal, grouping)
 
-    def put_text(self, where: Any, cells: pa.ChunkedArray) -> None:
+    def put_text(self, where: np.ndarray, cells: pa.ChunkedArray) -> None:
         """Enter all the cells that have text, before any mask such as ``is_number`` is asked for.
 
-        Equal words get equal codes.
+        ``where`` counts the cells row by row. Equal words get equal codes.
         """
         encoded = pc.utf8_trim_whitespace(cells).dictionary_encode().combine_chunks()
         texts, places = encoded.dictionary, encoded.indices.to_numpy()
@@ -62,7 +62,9 @@ class Grid:
             words[odd] = unescape(words[odd])
         codes = np.where(is_blank(texts), 0, np.arange(1, len(texts) + 1))
         self.words = np.concatenate([self.words, words])
-        self.numbers[where], self.codes[where] = numbers[places], codes[places]
+        self.numbers.put(where, numbers[places])
+        self.codes = np.zeros(self.shape, np.min_scalar_type(len(texts)))
+        self.codes.put(where, codes[places])
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -100,6 +102,8 @@ class Grid:
         filled = self.filled
         if not filled.any():
             raise BandlabError("it is empty")
+        if filled.all():
+            return self
         return self.take(np.flatnonzero(filled.any(axis=1)), np.flatnonzero(filled.any(axis=0)))
 
     def transposed(self) -> "Grid":
@@ -171,5 +175,5 @@ def _as_slice(places: Any) -> Any:
     if isinstance(places, slice):
         return places
     places = np.asarray(places, dtype=int)
-    adjacent = len(places) and (np.diff(places) == 1).all()
+    adjacent = len(places) == 1 or (len(places) and (places[1:] - places[:-1] == 1).all())
     return slice(places[0], places[-1] + 1) if adjacent else places

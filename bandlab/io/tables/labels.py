@@ -64,7 +64,9 @@ def with_labels(
             _refuse_two_spellings(data["target"].to_numpy())
     elif options.target is not None:
         data["target"] = as_target(options.target, spectra, kind)
-    data = data.assign_coords({name: ("sample", values) for name, values in columns.items()})
+    # xarray would otherwise have pandas look through every column of text for dates.
+    coords = {name: xr.Variable("sample", each, fastpath=True) for name, each in columns.items()}
+    data = data.assign_coords(coords)
     data.encoding["sources"] = [*data.encoding.get("sources", ()), *map(str, sources)]
     return data
 

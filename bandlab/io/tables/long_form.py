@@ -41,6 +41,7 @@ def widened(names: list[str], body: Grid) -> tuple[list[str], Grid, list[str]] |
         raise _refusal(names[axis], f"a number in {body.place(row, measured[0])}")
     first = body.take(np.unique(sample, return_index=True)[1], about)
     wide = Grid.blank(first.rows, len(about) + len(wavelengths), body.decimal, body.grouping)
+    wide.codes = wide.codes.astype(body.codes.dtype)
     wide.numbers[:, : len(about)], wide.codes[:, : len(about)] = first.numbers, first.codes
     wide.numbers[sample, len(about) + band] = body.numbers[:, measured[0]]
     # An exponent keeps 1.125 from being taken for thousands where decimals have a comma.

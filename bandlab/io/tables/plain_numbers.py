@@ -21,10 +21,9 @@ def plain_numbers(cells: pa.Array, decimal: str, skipped: np.ndarray | None = No
     """
     _, offsets, letters = cells.buffers()
     edges = np.frombuffer(offsets, np.int32, len(cells) + 1, 4 * cells.offset)
-    text = letters.to_pybytes() + b"\0\0"
-    if decimal == ",":
-        text = text.translate(SWAPPED_MARKS)
-    starts, lengths = edges[:-1].astype(np.intp), np.diff(edges)
+    text = b"".join([letters, b"\0\0"])
+    text = text.translate(SWAPPED_MARKS) if decimal == "," else text
+    starts, lengths = edges[:-1].astype(np.intp), edges[1:] - edges[:-1]
     first, second = (np.frombuffer(text, np.uint8, offset=at).take(starts) for at in (0, 1))
     is_padded = (first == ord("0")) & (second >= ord("0")) & (second <= ord("9")) & (lengths > 1)
     likely = (first >= ord("+")) & (first <= ord("9")) & (lengths > 0) & ~is_padded

@@ -25,7 +25,7 @@ def sample_rows(table: Table, bands: Bands) -> tuple[Grid, str]:
     """The rows that hold a spectrum, and a list of the others."""
     body = table.body
     cells = body.take(columns=bands.columns)
-    names = [table.names[column] for column in bands.columns]
+    names = np.array(table.names, dtype=object)[bands.columns].tolist()
     keep, stray = count(cells.is_number, axis=1) > 0, stray_text(cells)
     n_stray = count(stray, axis=1)
     first = int(keep.argmax())
@@ -45,7 +45,7 @@ def sample_rows(table: Table, bands: Bands) -> tuple[Grid, str]:
         _refuse_text(cells.texts(row, column)[0], cells.place(row, column))
     rows = np.flatnonzero(keep)
     mostly_numbers = np.flatnonzero(2 * count(body.is_number, axis=0) > len(rows))
-    check_widths(body, rows, max([bands.columns[-1], *mostly_numbers]))
+    check_widths(body, rows, mostly_numbers.max(initial=bands.columns[-1]))
     check_no_extra_cell(table, rows)
     left = body.rows[~keep].tolist()
     word = ("column" if body.turned else "row") + "s" * (len(left) > 1)
@@ -65,7 +65,8 @@ def _is_summary(labels: list[str], cells: Grid, row: int) -> bool:
 def _describe_axis(table: Table, names: list[str], cells: Grid, labels: list[str]) -> np.ndarray:
     """The rows that give the axis again, in the same unit or in another, or the bands' widths."""
     ends = np.array([to_number(name, cells.decimal) for name in (names[0], names[-1])])
-    near = (np.abs(cells.numbers[:, [0, -1]] - ends) <= 0.1 * np.ptp(ends)).all(axis=1)
+    first, last = (np.abs(cells.numbers[:, at] - ends[at]) for at in (0, -1))
+    near = np.maximum(first, last) <= 0.1 * np.ptp(ends)
     again = np.zeros(len(near), dtype=bool)
     if near.any() and len(names) > 1:
         axis = np.array([to_number(name, cells.decimal) for name in names])

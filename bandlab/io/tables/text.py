@@ -13,7 +13,7 @@ from bandlab.io.options import ask
 
 MOST_BYTES = 4 * 2**30
 # Small enough that the passes over a block run in the cache.
-_BLOCK = 2**19
+_BLOCK = 2**20
 
 # A header has too few letters to tell one European code page from the next. GBK would also
 # fit "µm" and "Müller" as Windows saves them; its core, GB 2312, does not.
@@ -28,6 +28,8 @@ def encoding_of(path: Path, stated: str | None) -> str:
         return stated
     with path.open("rb") as file:
         telling = b"".join(filterfalse(bytes.isascii, iter(partial(file.read, _BLOCK), b"")))
+    if not telling:
+        return _ENCODINGS[0]
     # Numbers look like a mess in every encoding, so the library judges only by what decodes.
     found = charset_normalizer.from_bytes(telling, steps=1, chunk_size=0, cp_isolation=_ENCODINGS)
     if (best := found.best()) is None:

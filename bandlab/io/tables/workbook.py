@@ -83,7 +83,7 @@ def _grid(sheet: CalamineSheet, merges: bool, options: ReadOptions) -> Grid:
     marks = find_marks(written[:: 1 + len(written) // 2000], options.decimal, ".")
     grid = Grid.blank(np.arange(1, len(cells) + 1), cells.shape[1], *marks)
     grid.numbers[numeric] = cells[numeric]
-    grid.put_text(~numeric, pa.chunked_array([texts], pa.string()))
+    grid.put_text(np.flatnonzero(~numeric), pa.chunked_array([texts], pa.string()))
     return grid
 
 
