@@ -9,7 +9,7 @@ from sklearn.linear_model import Ridge, RidgeCV
 from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 from sklearn.preprocessing import scale
 
-from bandlab.criteria.leave_one_out import KernelRidgeLoss, best_penalties, ridge_errors
+from bandlab.criteria.ridge import KernelRidgeLoss, best_penalties, ridge_errors
 
 PENALTIES = np.logspace(-9, 2, 23)
 

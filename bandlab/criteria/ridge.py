@@ -1,10 +1,11 @@
 """The errors of ridge models on samples that were left out, without fitting once for each."""
 
 import numpy as np
-from scipy.linalg import blas, lapack
+from scipy.linalg import lapack
 
 from bandlab.core.compiled import in_threads
 from bandlab.core.progress import report, steps
+from bandlab.criteria.left_out import LeftOut
 from bandlab.criteria.subsets import SubsetCriterion
 
 # The kernel model, on standardised bands: exp(-_NARROWNESS × mean squared difference).
@@ -13,39 +14,9 @@ _NARROWNESS, _PENALTY = 1.5, 0.01
 _SHARPNESS = 6.0
 # Added to the true class's probability, so that a few wrong labels cannot steer the choice.
 _DOUBT = 0.01
+_COLUMNS_AT_ONCE = 40
 # Ridge penalties to try, as a share of one band's sum of squares.
 _PENALTIES = np.logspace(-9, 2, 23)
-
-
-class LeftOut:
-    """Turns a ridge fit's residuals into those of fits that each leave one group out.
-
-    With the hat matrix H, a group's residuals r become (I − H_gg)⁻¹ r. For a group of one that is
-    the familiar r / (1 − h).
-    """
-
-    def __init__(self, groups: np.ndarray) -> None:
-        order = np.argsort(groups, kind="stable")
-        sizes = np.bincount(groups)[groups[order]]
-        self._by_size = [order[sizes == size].reshape(-1, size) for size in np.unique(sizes)]
-
-    def residuals(self, basis: np.ndarray, targets: np.ndarray) -> np.ndarray:
-        """The left-out residuals of the model whose hat matrix is ``basis @ basis.T``."""
-        residuals = targets - basis @ (basis.T @ targets)
-        for members in self._by_size:
-            size, rank = members.shape[1], basis.shape[1]
-            if size == 1:
-                leverage = np.einsum("ij,ij->i", basis, basis)[members]
-                residuals[members[:, 0]] /= 1 - leverage
-                continue
-            own, left = basis[members], residuals[members]
-            if size <= rank:
-                residuals[members] = np.linalg.solve(np.eye(size) - own @ own.mT, left)
-            else:
-                # Woodbury's identity gives the same from a smaller system.
-                inner = np.linalg.solve(np.eye(rank) - own.mT @ own, own.mT @ left)
-                residuals[members] += own @ inner
-        return residuals
 
 
 class KernelRidgeLoss(SubsetCriterion):
@@ -114,8 +85,11 @@ def _kernel_basis(bands: np.ndarray, n_centres: int) -> np.ndarray:
     # Centres that nearly coincide would make it singular.
     normal.flat[:: len(normal) + 1] += 1e-6
     whiten, _ = lapack.dtrtri(np.linalg.cholesky(normal).T, overwrite_c=True)
-    # In place: asking the system for a second array this large costs as much as the product.
-    return blas.dtrmm(1.0, whiten, kernel.T, trans_a=True, overwrite_b=True).T
+    # SciPy's product with a triangle would hold the GIL. This skips most of its zeros too.
+    for start in reversed(range(0, len(whiten), _COLUMNS_AT_ONCE)):
+        stop = start + _COLUMNS_AT_ONCE
+        kernel[:, start:stop] = kernel[:, :stop] @ whiten[:stop, start:stop]
+    return kernel
 
 
 def ridge_errors(values: np.ndarray, targets: np.ndarray, groups: np.ndarray) -> np.ndarray:
