@@ -8,13 +8,11 @@ import numpy as np
 import xarray as xr
 from numpy.typing import DTypeLike
 
-from bandlab.core.blocks import reduce_blocks
+from bandlab.core.blocks import pieces, reduce_blocks
 from bandlab.core.model import is_cube
 from bandlab.criteria.centres import nearest_centres
 
 NO_CLUSTER = -1
-# Converted to float64 a piece at a time, spectra are still in the cache when they are labelled.
-_PIECE_VALUES = 100_000
 
 
 class Partition(NamedTuple):
@@ -53,9 +51,7 @@ def _partition_block(
 ) -> list[tuple[np.ndarray, np.ndarray]]:
     labels: np.ndarray = np.empty(len(block), dtype)
     totals = np.zeros((2, len(centres)))
-    length = max(1, _PIECE_VALUES // len(weights))
-    for start in range(0, len(block), length):
-        piece = slice(start, start + length)
+    for piece in pieces(block):
         labels[piece], more = nearest_centres(_for_kernel(block[piece]), centres, weights)
         totals += more
     return [(labels, totals)]

@@ -10,11 +10,13 @@ import xarray as xr
 from numpy.typing import DTypeLike
 
 from bandlab.core.progress import steps
+from bandlab.core.threads import CORES, FEW_THREADS, blas_threads, in_turn
 
 Summary = TypeVar("Summary")
 
 # Values in a block. In float64 this is 32 MB: few reads from disk, and few tasks for Dask.
 BLOCK_VALUES = 4_000_000
+_PIECE_VALUES = 2**17
 # The most blocks read at once, where a file's tiles or Dask's chunks are taller than a block.
 _BLOCKS_IN_SLAB = 16
 
@@ -70,12 +72,14 @@ def reduce_blocks(
     *companions: np.ndarray,
     wanted: np.ndarray | None = None,
     task: str = "Reading spectra",
+    threaded: bool = True,
 ) -> Summary:
     """Summarise each block and merge the summaries, in the same order on any scheduler.
 
     ``summarise`` gets a ``(sample, band)`` array of the stored type, then the same samples of each
     companion, an array on the grid of the spectra. Only the samples that ``wanted`` marks are
-    passed on, and a block with none is not read. Dask-backed spectra run on the active scheduler.
+    passed on, and a block with none is not read. Dask-backed spectra run on the active scheduler,
+    and other large ones in a few threads unless ``threaded`` is off.
     """
     slabs = _slabs(spectra)
     kept = [place for place, rows in enumerate(slabs) if wanted is None or wanted[rows].any()]
@@ -84,8 +88,12 @@ def reduce_blocks(
     beside = partial(_rows_of, (wanted, *companions))
     if not spectra.chunks:
         blocks = read_blocks(spectra, task, [slabs[place] for place in kept])
-        summaries = (_summarise_block(summarise, block, *beside(rows)) for rows, block in blocks)
-        return _merge_pairwise(summaries, merge)
+        jobs = (partial(_summarise_block, summarise, each, *beside(rows)) for rows, each in blocks)
+        # A few blocks would not keep the threads evenly busy, as BLAS does its own.
+        if not threaded or spectra.size < 2 * FEW_THREADS * BLOCK_VALUES:
+            return _merge_pairwise(in_turn(jobs, 1), merge)
+        with blas_threads(CORES // FEW_THREADS):
+            return _merge_pairwise(in_turn(jobs), merge)
 
     from dask import delayed
 
@@ -119,9 +127,10 @@ def _summarise_block(
     wanted: np.ndarray | None,
     *companions: np.ndarray,
 ) -> Summary:
-    if wanted is not None:
+    if wanted is not None and not wanted.all():
         return summarise(block[wanted], *(each[wanted] for each in companions))
-    return summarise(block.reshape(-1, block.shape[-1]), *(each.ravel() for each in companions))
+    n_grid = block.ndim - 1
+    return summarise(*(each.reshape(-1, *each.shape[n_grid:]) for each in (block, *companions)))
 
 
 def _merge_pairwise(
@@ -156,7 +165,7 @@ def map_pixels(
     array([ 3, -1])
     """
     apply = partial(_map_block, function=function, dtype=dtype, fill=fill)
-    values = np.concatenate(reduce_blocks(spectra, apply, operator.add, task=task))
+    values = np.concatenate(reduce_blocks(spectra, apply, operator.add, task=task, threaded=False))
     grid = spectra.dims[:-1]
     coords = {name: each for name, each in spectra.coords.items() if set(each.dims) <= set(grid)}
     return xr.DataArray(values.reshape(spectra.shape[:-1]), coords, grid)
@@ -178,6 +187,11 @@ def spread_sample(spectra: xr.DataArray, size: int = 1024) -> np.ndarray:
     strides = [-(-length // per_dim) for length in spectra.shape[:-1]]
     grid = tuple(slice((stride - 1) // 2, None, stride) for stride in strides)
     return spectra.variable[grid].to_numpy().reshape(-1, spectra.shape[-1])
+
+
+def pieces(block: np.ndarray) -> list[slice]:
+    """Slices of a block's rows, each so small that passes over it run in the cache."""
+    return _cut(slice(0, len(block)), max(1, _PIECE_VALUES // block.shape[-1]))
 
 
 def complete_rows(block: np.ndarray) -> np.ndarray:

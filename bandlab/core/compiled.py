@@ -1,16 +1,12 @@
-"""How inner loops are compiled, and how they are spread over threads."""
+"""How inner loops are compiled."""
 
 import hashlib
 import inspect
 import logging
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache
-from itertools import pairwise
 from pathlib import Path
 from typing import Any, TypeVar
 
-import joblib
 import numba
 from numba.core import event
 from numba.core.caching import FunctionCache
@@ -51,31 +47,6 @@ def _called_by(function: Any, found: set[Any]) -> set[Any]:
             found.add(callee.py_func)
             _called_by(callee.py_func, found)
     return found
-
-
-def in_threads(work: Callable[[slice], Any], n_items: int, n_jobs: int | None) -> None:
-    """Call ``work`` on consecutive slices of ``range(n_items)``, one slice a thread.
-
-    Numba's own ``parallel=True`` aborts the process when two threads enter it at once, as two
-    dashboards in one kernel would.
-    """
-    n_threads = 1 if n_jobs is None else max(1, min(_thread_count(n_jobs), n_items))
-    edges = [n_items * part // n_threads for part in range(n_threads + 1)]
-    own, *rest = (slice(start, stop) for start, stop in pairwise(edges))
-    others = [_pool().submit(work, part) for part in rest]
-    work(own)
-    for other in others:
-        other.result()
-
-
-@cache
-def _thread_count(n_jobs: int) -> int:
-    return n_jobs if n_jobs > 0 else joblib.cpu_count() + 1 + n_jobs
-
-
-@cache
-def _pool() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(thread_name_prefix="bandlab")
 
 
 class _CompileNotice(event.Listener):

@@ -68,6 +68,8 @@ class Observations:
     @cached_property
     def variances(self) -> Moments:
         """The same for each band alone, which is far cheaper."""
+        if "moments" in vars(self):
+            return self.moments.singly()
         return _checked(band_moments(self.spectra, singly=True))
 
     @cached_property
@@ -119,7 +121,7 @@ def _keep_complete(block: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
 
 def _checked(moments: Moments) -> Moments:
     _check_enough(moments.count, "")
-    if not np.isfinite(moments.scatter).all():
+    if not np.isfinite(moments.singly().scatter).all():
         raise BandlabError("the spectra are too large to square: is a no-data value unmasked?")
     return moments
 

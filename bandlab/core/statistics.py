@@ -1,6 +1,6 @@
 """Means and covariances of the bands, over all samples or by class, gathered block by block."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial, reduce
 
 import numpy as np
@@ -27,6 +27,10 @@ class Moments:
     def covariance(self) -> np.ndarray:
         return self.scatter / max(self.count - 1, 1)
 
+    def singly(self) -> "Moments":
+        """The moments of each band alone."""
+        return self if self.scatter.ndim == 1 else replace(self, scatter=self.scatter.diagonal())
+
     def __add__(self, other: "Moments") -> "Moments":
         if not (self.count and other.count):
             return self if self.count else other
@@ -46,18 +50,21 @@ def moments_of(block: np.ndarray, singly: bool = False) -> Moments:
         return Moments(0, total, scatter)
     # With many bands, each addition to the scatter matrix is dear, so there should be few.
     at_once = max(_VALUES_AT_ONCE // n_bands, 1 if singly else 4 * n_bands)
+    in_one_go = n_rows <= at_once
     with np.errstate(invalid="ignore"):
         # Products are taken about a point near the mean, so that a large offset costs no digits.
-        origin = block[:: -(-n_rows // 64)].mean(axis=0, dtype=float)
+        origin = block[:: 1 if in_one_go else -(-n_rows // 64)].mean(axis=0, dtype=float)
         for start in range(0, n_rows, at_once):
             centred = block[start : start + at_once].astype(float)
             centred -= origin
             total += np.ones(len(centred)) @ centred
             if not np.isfinite(total).all() and not (complete := complete_rows(block)).all():
                 return moments_of(block[complete], singly)
-            scatter += np.einsum("ij,ij->j", centred, centred) if singly else centred.T @ centred
-    shift = total / np.sqrt(n_rows)
-    scatter -= shift**2 if singly else np.outer(shift, shift)
+            products = np.einsum("ij,ij->j", centred, centred) if singly else centred.T @ centred
+            scatter = np.add(scatter, products, out=products) if start else products
+    if not in_one_go:
+        shift = total / np.sqrt(n_rows)
+        scatter -= shift**2 if singly else np.outer(shift, shift)
     return Moments(n_rows, origin + total / n_rows, scatter)
 
 

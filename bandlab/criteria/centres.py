@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bandlab.core.compiled import in_threads, kernel
+from bandlab.core.compiled import kernel
+from bandlab.core.threads import in_threads
 
 # Points are stored band by band in tiles, so that one instruction serves many points and a tile
 # stays in the cache while a whole population is scored on it.

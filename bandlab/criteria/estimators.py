@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from bandlab.core.compiled import in_threads
 from bandlab.core.progress import report
+from bandlab.core.threads import in_threads
 from bandlab.criteria.folds import Splits, held_out_samples, total_squares
 from bandlab.criteria.subsets import SubsetCriterion
 

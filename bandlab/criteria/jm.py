@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from bandlab.core.compiled import in_threads, kernel
+from bandlab.core.compiled import kernel
 from bandlab.core.statistics import Moments, pooled_covariance
+from bandlab.core.threads import in_threads
 from bandlab.criteria.subsets import GrowingSubsets
 
 # As a share of a band's variance: keeps repeated bands and noiseless classes finite.

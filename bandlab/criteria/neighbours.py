@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bandlab.core.compiled import in_threads, kernel
+from bandlab.core.compiled import kernel
 from bandlab.core.errors import BandlabError
 from bandlab.core.progress import steps
+from bandlab.core.threads import in_threads
 from bandlab.criteria.folds import total_squares
 from bandlab.criteria.nearest import nearest_places
 from bandlab.criteria.subsets import SubsetCriterion

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bandlab.core.compiled import in_threads, kernel
+from bandlab.core.compiled import kernel
 from bandlab.core.progress import steps
+from bandlab.core.threads import in_threads
 from bandlab.criteria.folds import (
     Splits,
     fold_moments,
@@ -36,7 +37,8 @@ class PLSScore(SubsetCriterion):
     ``max_iter``. A subset of fewer bands than components uses one component a band. With ``tuned``,
     each subset takes its best number of components up to ``n_components``. ``standardise`` puts a
     ``StandardScaler`` in front. With ``in_order`` each component is simply the next band, so that
-    ``by_components`` scores linear regression on the first 1, 2, ... bands.
+    ``by_components`` scores linear regression on the first 1, 2, ... bands. ``n_subsets`` is
+    about how many will be scored.
     """
 
     ceiling = 1.0
@@ -54,6 +56,7 @@ class PLSScore(SubsetCriterion):
         tol: float = 1e-6,
         max_iter: int = 500,
         in_order: bool = False,
+        n_subsets: float = np.inf,
         n_jobs: int | None = None,
     ) -> None:
         super().__init__(values.shape[1])
@@ -63,10 +66,11 @@ class PLSScore(SubsetCriterion):
         self._origin = targets.mean(axis=0)
         self._values, self._targets = values - values.mean(axis=0), targets - self._origin
         self._settings = (scale or standardise, scale, float(tol), int(max_iter), in_order)
-        # XᵀX pays where there are more samples than bands, if every fold's fits in memory.
-        tall = self.n_items <= len(values) and len(splits) * self.n_items**2 <= _MOST_GRAM_VALUES
+        # XᵀX pays unless the bands far outnumber the samples, or few subsets share its cost.
+        pays = self.n_items <= len(values) * min(4, n_subsets / 50)
+        with_grams = pays and len(splits) * self.n_items**2 <= _MOST_GRAM_VALUES
         weights = training_weights(splits, len(values))
-        self._training = _prepare(self._values, self._targets, weights, tall, *self._settings)
+        self._training = _prepare(self._values, self._targets, weights, with_grams, *self._settings)
         tested, edges = held_out_samples(splits)
         truth = self._targets[tested]
         self._testing = _Testing(

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.linalg import lapack
 
-from bandlab.core.compiled import in_threads
 from bandlab.core.progress import report, steps
+from bandlab.core.threads import in_threads
 from bandlab.criteria.left_out import LeftOut
 from bandlab.criteria.subsets import SubsetCriterion
 

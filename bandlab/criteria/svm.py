@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bandlab.core.compiled import in_threads, kernel
+from bandlab.core.compiled import kernel
+from bandlab.core.threads import in_threads
 from bandlab.criteria.folds import (
     Splits,
     fold_moments,

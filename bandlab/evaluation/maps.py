@@ -1,19 +1,17 @@
 """Predict every pixel of a cube, a block at a time."""
 
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any
 
-import joblib
 import numpy as np
 import xarray as xr
-from threadpoolctl import threadpool_limits
 
 from bandlab.core.blocks import map_pixels
 from bandlab.core.errors import BandlabError
 from bandlab.core.model import as_spectra, band_coords
 from bandlab.core.observations import take_bands
 from bandlab.core.progress import steps
+from bandlab.core.threads import CORES, blas_threads, in_turn, thread_count
 from bandlab.core.wavelength import with_wavelength_index
 from bandlab.evaluation.chain import Chain
 from bandlab.evaluation.voting import predictor
@@ -61,7 +59,7 @@ def predict_map(
     text = classes is not None and classes.dtype.kind not in "biuf"
     in_parts = partial(_predict_in_parts, predict, output, n_jobs)
     dtype, fill = (object, None) if text else (float, np.nan)
-    with threadpool_limits(None if n_jobs in (None, 1) else 1):
+    with blas_threads(max(1, CORES // thread_count(n_jobs))):
         values = map_pixels(spectra, in_parts, dtype, fill, "Predicting the map")
     values.attrs = {} if target is None else dict(target.attrs)
     return values.rename("predicted").assign_attrs(
@@ -80,10 +78,6 @@ def _predict_in_parts(
     predict: Any, output: int, n_jobs: int | None, block: np.ndarray
 ) -> np.ndarray:
     parts = np.array_split(block, -(-len(block) // _PIXELS_AT_ONCE))
-    threads = ThreadPoolExecutor(joblib.effective_n_jobs(n_jobs or 1))
-    try:
-        pending = threads.map(predict, parts)
-        predicted = np.concatenate([next(pending) for _ in steps("Predicting", len(parts))])
-    finally:
-        threads.shutdown(cancel_futures=True)
+    jobs = (partial(predict, parts[part]) for part in steps("Predicting", len(parts)))
+    predicted = np.concatenate(list(in_turn(jobs, thread_count(n_jobs))))
     return predicted.reshape(len(block), -1)[:, output]

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from bandlab.core.blocks import complete_rows, reduce_blocks
+from bandlab.core.blocks import complete_rows, pieces, reduce_blocks
 from bandlab.core.errors import BandlabError
 from bandlab.core.observations import Observations
 from bandlab.core.target import class_names, has_label
@@ -127,8 +127,11 @@ class Pool:
 
 def _fingerprint(block: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
     """Whether each spectrum is complete, and a 64-bit hash of it."""
-    # Adding zero turns -0.0 into 0.0. The shift fills the low bits, which are 0 in whole numbers.
-    words = np.add(block, 0.0, dtype=float).view(np.uint64)
-    words ^= words >> np.uint64(32)
     weights = np.random.default_rng(0).integers(2**63, size=block.shape[1], dtype=np.uint64)
-    return [(complete_rows(block), words @ (2 * weights + 1))]
+    found = [(np.empty(0, bool), np.empty(0, np.uint64))]
+    for rows in pieces(block):
+        # Adding zero turns -0.0 into 0.0. The shift fills the low bits, 0 in whole numbers.
+        words = np.add(block[rows], 0.0, dtype=float).view(np.uint64)
+        words ^= words >> np.uint64(32)
+        found.append((complete_rows(block[rows]), np.einsum("ij,j", words, 2 * weights + 1)))
+    return found

@@ -7,10 +7,10 @@ from contextvars import copy_context
 from typing import Any
 
 import joblib
-from threadpoolctl import threadpool_limits
 
 from bandlab.core.errors import Stopped
 from bandlab.core.progress import report, watch
+from bandlab.core.threads import blas_threads
 
 Task = tuple[str, Callable[[], Any]]
 
@@ -27,7 +27,7 @@ def run_all(tasks: Iterable[Task], total: int, n_jobs: int | None) -> list[Any]:
         if n_jobs != 1 and _has_dask_client():
             stack.enter_context(joblib.parallel_config(backend="dask", n_jobs=-1))
         elif (n_jobs := n_jobs or joblib.parallel.get_active_backend()[1] or -1) != 1:
-            stack.enter_context(threadpool_limits(1))
+            stack.enter_context(blas_threads(1))
         stack.callback(relay.close)
         parallel = joblib.Parallel(n_jobs, prefer="threads", return_as="generator", batch_size=1)
         for name, result in parallel(joblib.delayed(_run)(*task, relay) for task in tasks):

@@ -7,11 +7,11 @@ from typing import Any, ClassVar
 import numpy as np
 import xarray as xr
 from sklearn.utils._param_validation import Interval
-from threadpoolctl import threadpool_limits
 
 from bandlab.core.model import as_spectra
 from bandlab.core.observations import Observations
 from bandlab.core.progress import steps
+from bandlab.core.threads import blas_threads
 from bandlab.core.trace import Recorder
 from bandlab.search.room import Room
 from bandlab.search.swaps import grow, with_each
@@ -140,7 +140,7 @@ class BandSelector(Selector):
         goal = goal_for(allowed, windows, preparing, self.n_jobs)
         positions = np.searchsorted(data.usable, allowed.usable)
         # On matrices this small, BLAS's threads cost several times what they save.
-        with threadpool_limits(1, "blas"):
+        with blas_threads(1):
             asked = self.n_features_to_select
             curve = xr.Dataset() if asked else error_by_count(goal, room, preparing)
             path = [room.required] if len(room.required) else []

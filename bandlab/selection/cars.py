@@ -73,10 +73,11 @@ class CARS(WrapperSelector):
         rng = np.random.default_rng(self.random_state)
         samples = fitness_samples(data, self.estimator, self.cv, rng, _DEFAULT_FOLDS)
         judge = pls = None
+        budget = self.n_jobs, self.max_iter
         if self.estimator is not None:
-            judge = pls = criterion_for(self.estimator, samples, rng, self.n_jobs)
+            judge = pls = criterion_for(self.estimator, samples, rng, *budget)
         if not isinstance(pls, PLSScore):
-            pls = criterion_for(TunedPLS(), samples.for_regression(), rng, self.n_jobs)
+            pls = criterion_for(TunedPLS(), samples.for_regression(), rng, *budget)
         assert isinstance(pls, PLSScore)
         exact = self.n_features_to_select
         fewest = exact or min(2, data.n_bands)

@@ -11,8 +11,8 @@ from bandlab.core.errors import BandlabError
 from bandlab.core.observations import Observations
 from bandlab.core.progress import report, steps
 from bandlab.criteria.least_squares import JITTER, ExplainedShare, unit_columns
-from bandlab.criteria.ridge import KernelRidgeLoss, best_penalties, ridge_errors
 from bandlab.criteria.noise import noise_deviation
+from bandlab.criteria.ridge import KernelRidgeLoss, best_penalties, ridge_errors
 from bandlab.search.room import Room
 from bandlab.search.swaps import descend, refine, shake
 from bandlab.selection.condensed import Condensed, check_size, condense, condense_table

@@ -77,7 +77,9 @@ class TunedPLS(MultiOutputMixin, RegressorMixin, BaseEstimator):
         check_consistent_length(X, groups)
         splits = inner_splits(self.cv, X, y, groups, np.random.default_rng(self.random_state))
         most = min(self.max_components, X.shape[1])
-        criterion = PLSScore(X, y.astype(float), splits, n_components=most, scale=self.scale)
+        criterion = PLSScore(
+            X, y.astype(float), splits, n_components=most, scale=self.scale, n_subsets=1
+        )
         self.scores_ = criterion.by_components(np.arange(X.shape[1]))
         self.n_components_ = first_best(self.scores_) + 1
         self.model_ = PLSRegression(self.n_components_, scale=self.scale).fit(X, y)

@@ -6,10 +6,10 @@ from typing import Any, ClassVar
 import numpy as np
 import xarray as xr
 
-from bandlab.core.compiled import in_threads
 from bandlab.core.observations import Observations
 from bandlab.core.parameters import with_parameters
 from bandlab.core.progress import steps
+from bandlab.core.threads import in_threads
 from bandlab.criteria.estimators import Remembered
 from bandlab.criteria.folds import unit_scales
 from bandlab.criteria.pls import PLSScore, first_best

@@ -116,7 +116,11 @@ def model_criterion(
 
 
 def criterion_for(
-    estimator: Any, samples: FitnessSamples, rng: np.random.Generator, n_jobs: int | None
+    estimator: Any,
+    samples: FitnessSamples,
+    rng: np.random.Generator,
+    n_jobs: int | None,
+    n_subsets: float = np.inf,
 ) -> SubsetCriterion:
     """The fastest criterion that honours every setting of the estimator."""
     seed = int(rng.integers(2**31))
@@ -125,6 +129,8 @@ def criterion_for(
     shared: dict[str, Any] = {"standardise": standardise, "n_jobs": n_jobs}
     if type(model) in (TunedPLS, PLSRegression, SVC, *_NEIGHBOURS):
         model._validate_params()
+    if type(model) in (TunedPLS, PLSRegression):
+        shared["n_subsets"] = n_subsets
     if type(model) is TunedPLS:
         # The fitness's own folds choose the components, in place of folds within folds.
         most = model.max_components

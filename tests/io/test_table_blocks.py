@@ -58,7 +58,7 @@ NAMES = {
     ],
 )
 def test_a_file_of_many_blocks(tmp_path, small_blocks, names, options):
-    values = np.where(SPECTRA == SPECTRA[41, 7], np.nan, SPECTRA)
+    values = np.where(SPECTRA[41, 7] == SPECTRA, np.nan, SPECTRA)
     frame = pd.DataFrame(values, pd.Index(NAMES[names], name="ID"), WAVELENGTHS)
     frame.to_csv(tmp_path / "a.csv", na_rep="NA", **options)
     data = bl.open_data(tmp_path / "a.csv")

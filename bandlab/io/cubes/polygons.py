@@ -83,9 +83,8 @@ def _column(table: pd.DataFrame, field: str | None) -> pd.Series:
 
 def _on_the_grid(geometries: list[Any], document: dict[str, Any], image: Raster) -> list[Any]:
     """The geometries in the image's coordinates, which are pixels if it has no grid."""
-    corners = np.reshape([features.bounds(each) for each in geometries], (-1, 2))
     crs, grid = _stated_crs(document), image.grid
-    may_be_degrees = np.abs(corners).max() <= 360
+    may_be_degrees = all(max(map(abs, features.bounds(each))) <= 360 for each in geometries)
     if grid and grid.on_earth:
         crs = crs or (_DEGREES if may_be_degrees else grid.crs)
         return geometries if crs == grid.crs else warp.transform_geom(crs, grid.crs, geometries)
@@ -93,6 +92,7 @@ def _on_the_grid(geometries: list[Any], document: dict[str, Any], image: Raster)
         in_degrees = warp.transform_geom(crs, _DEGREES, geometries) if crs else geometries
         find = pixel_finder(*image.swath())
         return [_moved(each, find) for each in in_degrees]
+    corners = np.reshape([features.bounds(each) for each in geometries], (-1, 2))
     close = np.ptp(corners, axis=0).max() < _WIDEST_DEGREES and (corners % 0.5).any()
     if grid is None and (crs or (may_be_degrees and close)):
         raise BandlabError(

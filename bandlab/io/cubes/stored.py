@@ -1,10 +1,9 @@
 """From the numbers that a file stores to spectra: axes in order, no-data as NaN, scale applied."""
 
 import math
-import os
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +12,12 @@ from numpy.typing import ArrayLike
 
 from bandlab.core.errors import BandlabError
 from bandlab.core.lazy import Key, LazyArray, positions
+from bandlab.core.threads import FEW_THREADS, in_turn
 from bandlab.io.cubes.blame import blame
 from bandlab.io.cubes.limits import check_bytes, check_shape
 
 # One core cannot copy as fast as memory allows, so a long read of plain values is shared out.
-_THREADED_VALUES, _THREADS = 16_000_000, min(4, os.cpu_count() or 1)
+_THREADED_VALUES = 16_000_000
 # Headers round the largest float32, a common no-data value, in many ways.
 _FLOAT32_END = 3.4e38
 
@@ -173,10 +173,10 @@ class Decoded(Spectra):
             self._stored.read_into(values[place], piece)
             self._decode(values[place], piece)
 
-        places, pieces = zip(*self._pieces(key), strict=True)
         threaded = isinstance(self._stored, Mapped) and values.size > _THREADED_VALUES
-        with blame(self._path), ThreadPoolExecutor(_THREADS) as pool:
-            list((pool.map if threaded else map)(fill, places, pieces))
+        jobs = (partial(fill, *each) for each in self._pieces(key))
+        with blame(self._path):
+            list(in_turn(jobs, FEW_THREADS if threaded else 1))
         return values
 
     def _pieces(self, key: list[slice | np.ndarray]) -> Iterator[tuple[tuple[slice, ...], Key]]:

@@ -1,13 +1,10 @@
 """Read CSV, TSV and other text into a grid, a block of lines at a time."""
 
-import os
 import re
-from collections import deque
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Iterator
 from contextlib import closing
 from functools import partial
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +13,7 @@ import pyarrow as pa
 
 from bandlab.core.errors import BandlabError
 from bandlab.core.progress import report
+from bandlab.core.threads import in_turn
 from bandlab.io.options import ReadOptions
 from bandlab.io.tables.dialect import SAMPLE_LINES, Dialect, find_dialect
 from bandlab.io.tables.grid import MOST_CELLS, Grid, check_size, count, is_blank
@@ -23,7 +21,6 @@ from bandlab.io.tables.plain_numbers import PLAIN, SWAPPED_MARKS, plain_numbers
 from bandlab.io.tables.splitting import OpenQuote, Records, split_block
 from bandlab.io.tables.text import encoding_of, read_blocks
 
-_THREADS = min(4, os.cpu_count() or 1)
 _COMMENTS = re.compile(r"(?:\s*^#.*)*", re.MULTILINE)
 # NumPy writes "# " before a header, and Renishaw's WiRE two tabs between its names.
 _COMMENT_MARK = re.compile(r"^# +(?=\S)|\t(?=\t#)", re.MULTILINE)
@@ -55,7 +52,7 @@ def read_grid(
         dialect = dialect or find_dialect("".join(head), options)
         texts = _cut_outside_quotes(chain(head, blocks))
         jobs = (partial(_convert, text, dialect, not at) for at, text in enumerate(texts))
-        grid = _assembled(_in_turn(jobs), dialect, path.stat().st_size)
+        grid = _assembled(in_turn(jobs), dialect, path.stat().st_size)
     return grid.trimmed(), dialect, dialect.in_words(encoding)
 
 
@@ -77,21 +74,6 @@ def _cut_outside_quotes(blocks: Iterator[str]) -> Iterator[str]:
             if '"' in text and text.count('"') % 2:
                 text += next(blocks, "")
         yield text
-
-
-def _in_turn(jobs: Iterator[Callable[[], _Block]]) -> Iterator[_Block]:
-    """The result of each job, with a few more under way in threads."""
-    first = list(islice(jobs, 2))
-    if len(first) < 2:
-        yield first[0]()
-        return
-    pending: deque[Future[_Block]] = deque()
-    with ThreadPoolExecutor(_THREADS) as pool:
-        for job in chain(first, jobs):
-            pending.append(pool.submit(job))
-            if len(pending) > 2 * _THREADS:
-                yield pending.popleft().result()
-        yield from (each.result() for each in pending)
 
 
 def _convert(text: str, dialect: Dialect, is_first: bool) -> _Block:

@@ -4,7 +4,6 @@ import colorsys
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import xarray as xr
 from PIL import ImageColor
 from rasterio.windows import Window
@@ -26,7 +25,9 @@ def write_class_map(labels: xr.DataArray, path: Path) -> None:
     present = np.zeros(_HIGHEST_CLASS + 2, bool)
     for rows, block in read_blocks(labels, "Writing the map"):
         codes[rows] = _codes(block)
-        present[pd.unique(codes[rows].ravel())] = True
+        line = codes[rows].ravel()
+        # A map is mostly runs of one class, and the first of each run is enough.
+        present[line[0]] = present[line[1:][line[1:] != line[:-1]]] = True
     stated = np.atleast_1d(labels.attrs.get("class_values", []))
     listed = _codes(stated).tolist() if stated.dtype.kind in "iuf" else []
     present[listed] = True

@@ -1,12 +1,13 @@
 """A cube's blocks with the bands first, as most formats want them."""
 
 from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 import xarray as xr
 
 from bandlab.core.blocks import read_blocks
+from bandlab.core.threads import in_turn
 
 # Pixels turned at a time, so that they stay in the cache.
 _PIXELS = 256
@@ -15,15 +16,13 @@ _PIXELS = 256
 def read_planes(spectra: xr.DataArray, dtype: np.dtype) -> Iterator[tuple[slice, np.ndarray]]:
     """The rows and the ``(band, y, x)`` values of each block. The next is turned meanwhile."""
     # Each band of a block is written apart, so with many bands the blocks have to be taller.
-    times = min(8, 1 + spectra.shape[-1] // 300)
-    waiting: list[tuple[slice, Future[np.ndarray]]] = []
-    with ThreadPoolExecutor(1) as pool:
-        for rows, block in read_blocks(spectra, "Writing the cube", times=times):
-            waiting.append((rows, pool.submit(_bands_first, block, dtype)))
-            if len(waiting) > 1:
-                rows, turned = waiting.pop(0)
-                yield rows, turned.result()
-        yield from ((rows, turned.result()) for rows, turned in waiting)
+    times = min(8, 1 + spectra.shape[-1] // 150)
+    blocks = read_blocks(spectra, "Writing the cube", times=times)
+
+    def turned(rows: slice, block: np.ndarray) -> tuple[slice, np.ndarray]:
+        return rows, _bands_first(block, dtype)
+
+    return in_turn((partial(turned, *each) for each in blocks), 2)
 
 
 def _bands_first(block: np.ndarray, dtype: np.dtype) -> np.ndarray:

@@ -10,11 +10,13 @@ from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
+import sklearn
 import xarray as xr
 from sklearn.utils._param_validation import Interval
 
-from bandlab.core.blocks import complete_rows, reduce_blocks, row_slices, spread_sample
+from bandlab.core.blocks import complete_rows, pieces, reduce_blocks, row_slices, spread_sample
 from bandlab.core.errors import BandlabError
+from bandlab.core.threads import in_turn
 from bandlab.core.usable import usable_bands
 from bandlab.selection.preprocessing.base import Preprocessor
 
@@ -52,15 +54,25 @@ class _Correction(Preprocessor):
 
     def _correct(self, block: Any) -> np.ndarray:
         table = np.asarray(block).reshape(-1, block.shape[-1])
+        corrected = np.empty(table.shape)
+        jobs = (partial(self._correct_into, corrected[rows], table[rows]) for rows in pieces(table))
+        list(in_turn(jobs))
+        return corrected.reshape(block.shape)
+
+    def _correct_into(self, corrected: np.ndarray, table: np.ndarray) -> None:
         usable = table[_cells(np.arange(len(table)), self.usable_, table.shape)]
         sound = complete_rows(usable)
         if self._divides_by_spread:
-            sound &= (usable != usable[:, :1]).any(axis=1)
-        rows, corrected = np.flatnonzero(sound), np.full(table.shape, np.nan)
-        for bands, step in self.steps_ if len(rows) else []:
-            cells = _cells(rows, bands, table.shape)
-            corrected[cells] = step.transform(table[cells])
-        return corrected.reshape(block.shape)
+            # Only a spectrum that ends as it began can be flat.
+            level = usable[:, 0] == usable[:, -1]
+            sound[level] &= (usable[level] != usable[level, :1]).any(axis=1)
+        rows = np.flatnonzero(sound)
+        if corrected.shape != (len(rows), len(self.usable_)):
+            corrected[:] = np.nan
+        with sklearn.config_context(assume_finite=True):
+            for bands, step in self.steps_ if len(rows) else []:
+                cells = _cells(rows, bands, table.shape)
+                corrected[cells] = step.transform(table[cells])
 
 
 class SNV(_Correction):
