@@ -139,16 +139,23 @@ def repainting(page):
 
 
 def marks_match_a_full_redraw(page):
-    """Whether a step's quick repaint left the marks and colours that plotly would draw anew."""
-    return page.evaluate("""async () => {
+    """Whether a step's quick repaint left the marks that plotly would draw anew on those axes."""
+    quick, full = page.evaluate("""async () => {
         const plot = [...document.querySelectorAll('.js-plotly-plot')].find(e => e.offsetParent);
-        const marks = () => [...plot.querySelectorAll('.cartesianlayer :is(.trace path, image)')]
-            .map(mark => [mark.style.fill, mark.style.stroke].join()).sort().join();
+        const query = '.cartesianlayer :is(.trace :is(path, text), image)';
+        const marks = () => [...plot.querySelectorAll(query)].map(mark => [
+            mark.style.fill, mark.style.stroke, mark.textContent,
+            ...['d', 'transform', 'href'].map(mark.getAttribute, mark),
+        ].join()).sort();
         await new Promise(done => setTimeout(done, 300));
         const quick = marks();
+        for (const [name, axis] of Object.entries(plot.layout))
+            if (/^[xy]axis/.test(name)) axis.autorange = false;
         await Plotly.redraw(plot);
-        return quick === marks();
+        return [quick, marks()];
     }""")
+    assert quick == full
+    return bool(quick)
 
 
 def caption(page):

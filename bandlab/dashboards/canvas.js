@@ -11,28 +11,67 @@ async function loadPlotly(model) {
   makeAnywidgetPatient();
   const library = await model.widget_manager.get_model(model.get("_library"));
   const script = new Blob([library.get("source")], { type: "text/javascript" });
-  await import(URL.createObjectURL(script));
+  await (globalThis.bandlabPlotlyInPage ?? import(URL.createObjectURL(script)));
   return globalThis.Plotly;
 }
 
-const AT_ONCE = { mode: "immediate", frame: { duration: 0, redraw: false }, transition: { duration: 0 } };
-const BEYOND_THE_MARKS = /name|legend|visible|[cz]m(in|ax)|colorscale|colorbar/;
+const MARKS = /^(x|y|text|source|line\.color|marker\.(color|size))$/;
 
-const onlyMarks = (data) => !data.flatMap(Object.keys).some((name) => BEYOND_THE_MARKS.test(name));
-
-// plotly hides an empty trace: it is left out of the legend, and an animation keeps its old marks.
+// plotly hides an empty trace, and leaves it out of the legend.
 function neverEmpty(trace) {
   if (trace.x?.length === 0 || trace.x?.bdata === "") Object.assign(trace, { x: [null], y: [null] });
+  return trace;
 }
 
-// Leaves the axes and legends as they are, which halves the time. In an animation plotly wipes the
-// traces that take no part, and recolours no bars.
-async function moveMarks(plot, traces, data) {
-  for (const trace of plot._fullData) trace._module.animatable = true;
-  data.forEach(neverEmpty);
-  const all = plot.data.map((_, n) => data[traces.indexOf(n)] ?? {});
-  await Plotly.animate(plot, { data: all }, AT_ONCE);
-  plot._fullData.find((trace) => trace.type === "bar")?._module.style(plot);
+function withNumbers(name, value) {
+  if (value?.float64 === undefined) return value;
+  return new Float64Array(Uint8Array.from(atob(value.float64), (c) => c.charCodeAt(0)).buffer);
+}
+
+const panelOf = (trace) => trace.xaxis + trace.yaxis;
+
+// plotly's own ways to update a figure work through all of it, which takes three times as long.
+// This draws only the panels that change, on the axes as they are.
+function moveMarks(plot, traces, data) {
+  traces.forEach((n, at) => {
+    for (const [path, value] of Object.entries(data[at])) {
+      const [name, inner] = path.split(".");
+      for (const trace of [plot.data[n], plot._fullData[n]])
+        trace[name] = inner ? { ...trace[name], [inner]: value } : value;
+    }
+    const { x, y } = plot._fullData[n];
+    if (x || y) plot._fullData[n]._length = Math.min((x ?? y).length, (y ?? x).length);
+  });
+  const panels = [...new Set(traces.map((n) => panelOf(plot._fullData[n])))];
+  const shown = plot._fullData.filter((t) => t.visible === true && panels.includes(panelOf(t)));
+  for (const trace of shown) {
+    const marks = (plot.calcdata[trace.index] = trace._module.calc(plot, trace));
+    Object.assign(marks[0], { t: marks[0].t ?? {}, trace });
+  }
+  const { _plots: places, _subplots: lists } = plot._fullLayout;
+  const bars = shown.find((trace) => trace.type === "bar")?._module;
+  for (const panel of bars ? panels : []) bars.crossTraceCalc(plot, places[panel]);
+  const all = lists.cartesian;
+  try {
+    lists.cartesian = panels;
+    shown[0]._module.basePlotModule.plot(plot);
+  } finally {
+    lists.cartesian = all;
+  }
+  bars?.style(plot);
+}
+
+async function update(plot, traces, data, fixedAxes) {
+  const onlyMarks = data.flatMap(Object.keys).every((name) => MARKS.test(name));
+  if (fixedAxes && onlyMarks && traces.every((n) => plot._fullData[n].visible === true)) {
+    try {
+      return moveMarks(plot, traces, data.map(neverEmpty));
+    } catch (error) {
+      // It leans on plotly's insides, which a later version may rearrange.
+      console.warn(error);
+    }
+  }
+  await restyle(plot, traces, data);
 }
 
 function restyle(plot, traces, data) {
@@ -63,8 +102,8 @@ async function render({ model, el }) {
     changes = model.get("_changes");
     const traces = Object.keys(changes).filter((n) => changes[n] !== before[n]).map(Number);
     if (!traces.length || figure !== model.get("_figure")) return;
-    const data = traces.map((n) => JSON.parse(changes[n]));
-    await (model.get("fixed_axes") && onlyMarks(data) ? moveMarks : restyle)(plot, traces, data);
+    const data = traces.map((n) => JSON.parse(changes[n], withNumbers));
+    await update(plot, traces, data, model.get("fixed_axes"));
     plot.dispatchEvent(new Event("painted"));
   }
 

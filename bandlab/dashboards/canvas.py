@@ -4,19 +4,21 @@ plotly's own ``FigureWidget`` sends 5 MB of script with every figure and loses
 the changes made before a page connects. This one does neither.
 """
 
+import base64
 import os
 from collections.abc import Callable
 from functools import cache
-from importlib.resources import files
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import anywidget
 import ipywidgets as widgets
+import numpy as np
 import plotly.graph_objects as go
 import traitlets
 from plotly.io.json import to_json_plotly
 
+from bandlab.dashboards.script import IN_PAGE, plotly_script
 from bandlab.plots.style import CONFIG
 
 
@@ -35,7 +37,7 @@ class _Library(widgets.Widget):
 
 @cache
 def _plotly_script() -> _Library:
-    return _Library(source=files("plotly").joinpath("package_data/plotly.min.js").read_bytes())
+    return _Library(source=b"" if os.environ.get(IN_PAGE) else plotly_script())
 
 
 class Canvas(anywidget.AnyWidget):
@@ -52,29 +54,42 @@ class Canvas(anywidget.AnyWidget):
     fixed_axes = traitlets.Bool().tag(sync=True)
 
     def __init__(self, figure: go.Figure, *, fixed_axes: bool = False) -> None:
-        self.figure, self._changed = figure, dict[int, set[str]]()
+        self._drawn, self._changed = figure, dict[int, dict[str, Any]]()
         library = _plotly_script().model_id
         super().__init__(_library=library, _figure=figure.to_json(), fixed_axes=fixed_axes)
 
+    @property
+    def figure(self) -> go.Figure:
+        """The figure as the page shows it. plotly's checks are slow, so changes wait until now."""
+        for number, properties in self._changed.items():
+            for name, value in properties.items():
+                self._drawn.data[number][name] = value
+        return self._drawn
+
     def redraw(self, figure: go.Figure) -> None:
         """Show another figure altogether."""
-        self.figure, self._changed = figure, {}
+        self._drawn, self._changed = figure, {}
         with self.hold_sync():
             self._figure, self._changes = figure.to_json(), {}
 
     def restyle(self, traces: dict[int, dict[str, Any]]) -> None:
         """Change some properties of some traces, in one repaint."""
-        changes = dict(self._changes)
-        for number, properties in traces.items():
-            trace, names = self.figure.data[number], self._changed.setdefault(number, set())
-            for name, value in properties.items():
-                trace[name] = value
-                names.add(name)
-            changes[str(number)] = to_json_plotly({name: trace[name] for name in sorted(names)})
-        self._changes = changes
+        self._changed |= {n: self._changed.get(n, {}) | each for n, each in traces.items()}
+        self._changes = self._changes | {str(n): _to_json(self._changed[n]) for n in traces}
 
     def on_click(self, callback: Callable[[Click], Any]) -> None:
         self.on_msg(lambda _, content, buffers: callback(Click(**content)))
+
+
+def _to_json(properties: dict[str, Any]) -> str:
+    """Arrays of numbers go as their bytes, which is far quicker than writing out their digits."""
+
+    def packed(value: Any) -> Any:
+        if isinstance(value, np.ndarray) and value.ndim == 1 and value.dtype.kind in "iuf":
+            return {"float64": base64.b64encode(value.astype("<f8")).decode()}
+        return value
+
+    return to_json_plotly({name: packed(value) for name, value in properties.items()})
 
 
 def kernel_free() -> bool:

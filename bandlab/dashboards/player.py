@@ -1,6 +1,7 @@
 """The player that every step-through shares."""
 
 import threading
+from functools import lru_cache
 from typing import Any
 
 import ipywidgets as widgets
@@ -44,10 +45,10 @@ class Player(widgets.VBox):
             self._attach(storyboard)
 
     def _attach(self, storyboard: Storyboard) -> None:
-        self.storyboard = storyboard
+        self.storyboard, self._frame = storyboard, lru_cache(maxsize=2)(storyboard.frame)
         self.slider.value = self.play.value = 0
         self.slider.max = self.play.max = storyboard.n_steps - 1
-        self.caption.say(storyboard.frame(0).caption)
+        self.caption.say(self._frame(0).caption)
         landmarks = {**storyboard.landmarks, "End": storyboard.n_steps - 1}
         self.jumps.children = [
             self._button(label, lambda step=step: step) for label, step in landmarks.items()
@@ -60,6 +61,8 @@ class Player(widgets.VBox):
 
     def _show(self, _: Any) -> None:
         with self._drawing:
-            caption, traces = self.storyboard.frame(self.slider.value)
+            caption, traces = self._frame(step := self.slider.value)
             self.canvas.restyle(traces)
             self.caption.say(caption)
+            # The next step is worked out while the page paints this one.
+            self._frame(min(step + 1, self.slider.max))

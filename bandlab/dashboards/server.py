@@ -2,6 +2,8 @@
 
 import html
 import logging
+import os
+import re
 import secrets
 import tempfile
 import threading
@@ -16,6 +18,8 @@ from jupyter_server.auth.identity import PasswordIdentityProvider
 from traitlets import default
 from traitlets.config import Config
 from voila.app import Voila
+
+from bandlab.dashboards import script
 
 # A kernel whose page has vanished without a word, as when a laptop sleeps, goes after this long.
 ORPHAN_SECONDS = 600
@@ -81,7 +85,7 @@ def serve(
         VoilaConfiguration={
             "preheat_kernel": True,
             "kernel_spec_manager_class": _ThisPython,
-            "file_allowlist": [],
+            "file_allowlist": [re.escape(script.FILE_NAME)],
             "extension_allowlist": _EXTENSIONS,
         },
         # Otherwise other users of the machine could listen to what a kernel sends.
@@ -92,11 +96,14 @@ def serve(
     )
     # Tornado misreads Jupyter's ping settings, and would warn about them for every page.
     logging.getLogger("tornado.general").setLevel(logging.ERROR)
-    # Voila serves files from the notebook's folder, so that folder holds nothing else.
+    # Voila serves files from the notebook's folder, so that folder holds nothing of the user's.
     with tempfile.TemporaryDirectory(prefix="bandlab-") as folder:
         notebook = Path(folder, "bandlab.ipynb")
         kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
-        cells = [nbformat.v4.new_code_cell(code)]
+        Path(folder, script.FILE_NAME).write_bytes(script.plotly_script())
+        os.environ[script.IN_PAGE] = "1"
+        loader = nbformat.v4.new_markdown_cell(script.LOADER)
+        cells = [loader, nbformat.v4.new_code_cell(code)]
         nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), notebook)
         server = _Server(config=config)
         server.announce, server.show_in_browser = announce, open_browser
