@@ -4,7 +4,7 @@ from numbers import Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from scipy.linalg import cholesky, solve_triangular
+from scipy.linalg import cholesky, lapack
 from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils._param_validation import Interval
@@ -77,7 +77,8 @@ class GaussianDiscriminant(ClassifierMixin, BaseEstimator):
         X = validate_data(self, X, dtype=float, reset=False)
         columns = []
         for prior, mean, factor in zip(self.priors_, self.means_, self.factors_, strict=True):
-            whitened = solve_triangular(factor, (X - mean).T, lower=True, check_finite=False)
-            distances = np.einsum("ij,ij->j", whitened, whitened)
+            # A product with the inverse is several times as fast as a solve for many samples.
+            whitened = (X - mean) @ lapack.dtrtri(factor, lower=True)[0].T
+            distances = np.einsum("ij,ij->i", whitened, whitened)
             columns.append(np.log(prior) - np.log(factor.diagonal()).sum() - distances / 2)
         return np.column_stack(columns)

@@ -15,7 +15,8 @@ from sklearn.metrics import silhouette_score
 from sklearn.preprocessing import minmax_scale
 
 import bandlab as bl
-from tests.benchmarks.harness import Row, seconds
+from tests.benchmarks.harness import Row, race, seconds
+from tests.benchmarks.synthetic import mixtures
 
 
 def points_of(name):
@@ -23,8 +24,8 @@ def points_of(name):
     return spectra.values.reshape(-1, spectra.sizes["band"]).astype(float)
 
 
-def niapy_seconds_each(points, n_clusters, n_evaluations):
-    from niapy.algorithms.basic import ArtificialBeeColonyAlgorithm
+def niapy_seconds_each(method, points, n_clusters, n_evaluations):
+    from niapy.algorithms import basic
     from niapy.problems import Problem
     from niapy.task import Task
 
@@ -34,28 +35,38 @@ def niapy_seconds_each(points, n_clusters, n_evaluations):
 
     lower, upper = (np.tile(bound, n_clusters) for bound in (points.min(0), points.max(0)))
 
+    kind = {
+        "abc": partial(basic.ArtificialBeeColonyAlgorithm, limit=1000),
+        "ga": basic.GeneticAlgorithm,
+        "de": basic.DifferentialEvolution,
+        "pso": basic.ParticleSwarmAlgorithm,
+    }[method]
+
     def search():
         task = Task(Centres(len(lower), lower, upper), max_evals=n_evaluations)
-        ArtificialBeeColonyAlgorithm(population_size=50, limit=1000, seed=0).run(task)
+        kind(population_size=50, seed=0).run(task)
 
     return seconds(search, 2, warm=False) / n_evaluations
 
 
 def bench_colony():
     """Ours is a whole fit on every sample, trace and labelling included."""
-    for name, n_clusters, cycles, theirs, aim in (
-        ("wine", 3, 5000, 20_000, 20),
-        ("landsat_tm", 5, 60, 150, 30),
+    for method, name, n_clusters, cycles, theirs, aim in (
+        ("abc", "wine", 3, 5000, 20_000, 20),
+        ("abc", "landsat_tm", 5, 60, 150, 30),
+        *((method, "wine", 3, 2000, 5000, 10) for method in ("ga", "de", "pso")),
     ):
         points = points_of(name)
         plain = {"patience": None, "refine": False, "sample_size": None, "scale": False}
-        colony = bl.SwarmClustering(n_clusters, max_iter=cycles, random_state=0, **plain)
+        colony = bl.SwarmClustering(
+            n_clusters, method=method, max_iter=cycles, random_state=0, **plain
+        )
         ours = seconds(lambda colony=colony, points=points: colony.fit(points), 2)
         yield Row(
-            f"ABC, one evaluation, {name}, {n_clusters} clusters",
+            f"{method.upper()}, one evaluation, {name}, {n_clusters} clusters",
             1e6 * ours / colony.n_evaluations_,
             "NiaPy with cdist",
-            1e6 * niapy_seconds_each(points, n_clusters, theirs),
+            1e6 * niapy_seconds_each(method, points, n_clusters, theirs),
             aim,
             "µs",
         )
@@ -66,18 +77,10 @@ def beside_kmeans(what, points, n_clusters, aim=2, repeats=1):
     swarm = bl.SwarmClustering(n_clusters, random_state=0)
     kmeans = KMeans(n_clusters, n_init=10, random_state=0)
     clone(swarm).fit(points[:100])
-    ours = seconds(lambda: swarm.fit(points), repeats, warm=False)
-    theirs = seconds(lambda: kmeans.fit(scaled), repeats, warm=False)
+    ours, theirs = race(lambda: swarm.fit(points), lambda: kmeans.fit(scaled), repeats, warm=False)
     change = swarm.cost_ / kmeans.transform(scaled).min(axis=1).sum() - 1
     job = f"Default clustering, {what}, {n_clusters} clusters"
     return Row(job, ours, "KMeans(n_init=10)", theirs, aim, note=f"cost {change:+.2%}")
-
-
-def mixtures(n_spectra, n_bands):
-    """Synthetic spectra: noisy blends of six smooth ones."""
-    rng = np.random.default_rng(0)
-    pure = rng.normal(size=(6, n_bands)).cumsum(axis=1)
-    return rng.dirichlet(np.full(6, 0.3), n_spectra) @ pure + rng.normal(size=(n_spectra, n_bands))
 
 
 def bench_default():
@@ -86,14 +89,15 @@ def bench_default():
     yield beside_kmeans("indian_pines (21,025 × 200)", points_of("indian_pines"), 16)
     yield beside_kmeans("statlog_landsat", points_of("statlog_landsat"), 40, aim=1)
     yield beside_kmeans("olive_oil (120 × 570)", points_of("olive_oil"), 4, aim=1, repeats=3)
-    yield beside_kmeans("synthetic, 5,000 × 2,151", mixtures(5000, 2151), 6)
-    yield beside_kmeans("synthetic, 1,000,000 × 6", mixtures(1_000_000, 6), 6)
+    yield beside_kmeans("synthetic, 5,000 × 2,151", mixtures(5000, 2151)[0], 6)
+    yield beside_kmeans("synthetic, 1,000,000 × 6", mixtures(1_000_000, 6)[0], 6)
 
 
 def bench_growth():
     swarm = bl.SwarmClustering(6, random_state=0)
     small, large = (
-        seconds(partial(swarm.fit, mixtures(n_pixels, 6)), 2) for n_pixels in (300_000, 3_000_000)
+        seconds(partial(swarm.fit, mixtures(n_pixels, 6)[0]), 2)
+        for n_pixels in (300_000, 3_000_000)
     )
     yield Row("Default clustering, 3,000,000 pixels", large, "10 × 300,000 pixels", 10 * small)
 
@@ -172,13 +176,9 @@ def command_beside_script(side):
     with tempfile.TemporaryDirectory() as folder:
         scene, out = Path(folder, "scene.tif"), Path(folder, "map.tif")
         write_large_scene(scene, side)
-        ours, theirs = (
-            seconds(partial(subprocess.run, command, check=True, capture_output=True), 1, False)
-            for command in (
-                cluster_command(scene, out),
-                [sys.executable, "-c", BY_HAND, scene, out],
-            )
-        )
+        commands = cluster_command(scene, out), [sys.executable, "-c", BY_HAND, scene, out]
+        run = partial(subprocess.run, check=True, capture_output=True)
+        ours, theirs = race(*(partial(run, command) for command in commands), 2, warm=False)
     job = f"bandlab cluster, {side:,} × {side:,} × 6"
     note = "ours also runs k-means, to report it"
     return Row(job, ours, "rasterio and KMeans(n_init=10)", theirs, note=note)

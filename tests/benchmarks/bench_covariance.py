@@ -4,20 +4,12 @@ from functools import partial
 
 import numpy as np
 from scipy.stats import entropy, norm
+from sklearn.feature_selection import VarianceThreshold
 
 import bandlab as bl
-from tests.benchmarks.harness import Row, seconds
+from tests.benchmarks.harness import Row, race, seconds
+from tests.benchmarks.synthetic import mixtures
 from tests.references import lapack_order, mean_jm_between_classes, shrunk_gaussians
-
-
-def mixtures(n_samples, n_bands, n_classes=2):
-    """Synthetic spectra: noisy mixtures of 30 smooth curves, in shares that depend on the class."""
-    rng = np.random.default_rng(1)
-    labels = rng.integers(n_classes, size=n_samples)
-    shares = rng.random((n_classes, 30))[labels] + rng.random((n_samples, 30))
-    spectra = shares @ rng.normal(size=(30, n_bands)).cumsum(axis=1)
-    spectra += 0.5 * rng.standard_normal((n_samples, n_bands), dtype=np.float32)
-    return spectra.astype(np.float32), labels
 
 
 def from_the_pixels(pixels, count):
@@ -35,19 +27,17 @@ def from_the_pixels(pixels, count):
 def bench_fcmbs():
     cube = bl.datasets.load("indian_pines").spectra
     pixels, selector = cube.values.reshape(-1, 200), bl.FCMBS(16)
-    ours, job = seconds(lambda: selector.fit(cube), 20), "FCMBS, 16 bands of Indian Pines"
-    yield Row(job, ours, "`np.cov` + `dpstrf`", seconds(lambda: lapack_order(pixels), 20), 1.5)
+    job, peer = "FCMBS, 16 bands of Indian Pines", "`np.cov` + `dpstrf`"
+    ours, theirs = race(lambda: selector.fit(cube), lambda: lapack_order(pixels), 20)
+    yield Row(job, ours, peer, theirs, 1.5)
     assert from_the_pixels(pixels, 4) == selector.bands_[:4].tolist()
     slow = seconds(lambda: from_the_pixels(pixels, 16), 1, warm=False)
     yield Row(job, ours, "each candidate's covariance from the pixels", slow, 40)
     for shape in [(100, 2151), (20_000, 2151), (100_000, 200), (1_000_000, 200)]:
         spectra = mixtures(*shape)[0]
-        yield Row(
-            f"FCMBS, 50 bands of {shape[0]:,} × {shape[1]:,} (synthetic)",
-            seconds(partial(bl.FCMBS(50).fit, spectra), 2),
-            "`np.cov` + `dpstrf`",
-            seconds(partial(lapack_order, spectra), 2, warm=False),
-        )
+        sides = partial(bl.FCMBS(50).fit, spectra), partial(lapack_order, spectra)
+        ours, theirs = race(*sides, 3 if spectra.size > 4e7 else 7, warm=False)
+        yield Row("FCMBS, 50 bands of {:,} × {:,} (synthetic)".format(*shape), ours, peer, theirs)
 
 
 def divergences(pixels):
@@ -69,14 +59,17 @@ def by_determinants(pixels, count):
 
 def bench_rivals():
     cube = bl.datasets.load("indian_pines").spectra
-    pixels = cube.values.reshape(-1, 200)
+    pixels, cheapest = cube.values.reshape(-1, 200), "scikit-learn's `VarianceThreshold`"
     for selector, peer, plainly in [
         (bl.MEV(16), "`np.cov` + a `det` for each candidate", lambda: by_determinants(pixels, 16)),
         (bl.MVPCA(16), "`np.var` + `argsort`", lambda: pixels.var(axis=0).argsort()),
         (bl.IDBS(16), "`np.histogram` + `entropy` for each band", lambda: divergences(pixels)),
+        (bl.EvenSpacing(16), cheapest, lambda: VarianceThreshold().fit(pixels)),
+        (bl.RandomBands(16), cheapest, lambda: VarianceThreshold().fit(pixels)),
     ]:
         job = f"{type(selector).__name__}, 16 bands of Indian Pines"
-        yield Row(job, seconds(partial(selector.fit, cube), 10), peer, seconds(plainly, 10))
+        ours, theirs = race(partial(selector.fit, cube), plainly, 10)
+        yield Row(job, ours, peer, theirs)
 
 
 def numpy_jm(spectra, labels, size, n_timed):

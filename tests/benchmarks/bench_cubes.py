@@ -7,6 +7,7 @@ The cubes are synthetic. BANDLAB_CUBE_GB sets the size of the large one, 8 by de
 to the temporary folder, one interleave at a time, and is read while the system still caches it.
 """
 
+import itertools
 import json
 import multiprocessing
 import os
@@ -29,24 +30,18 @@ from rasterio import features
 
 import bandlab as bl
 from bandlab.io.saving import save_map
-from tests.benchmarks.harness import Row, seconds
+from tests.benchmarks.harness import Row, race, seconds
+from tests.benchmarks.synthetic import counts
 from tests.io.cube_files import ORDERS, PLACE, cube, envi, geotiff
 
 SAMPLES, BANDS, TILE_LINES = 1000, 200, 50
 SHAPES = {"50 MB": (400, 312, 200), "2,151 bands": (100, 100, 2151)}
 
 
-def mixtures(shape):
-    """An int16 cube: mixtures of 30 random spectra, with noise."""
-    rng = np.random.default_rng(0)
-    clean = rng.random((*shape[:2], 30), "f4") @ rng.random((30, shape[2]), "f4")
-    return (500 * clean + 20 * rng.random(shape, "f4")).astype("<i2")
-
-
 @contextmanager
 def generated(gigabytes, interleave):
     """The header of an ENVI cube of mixtures, repeated downwards."""
-    tile = mixtures((TILE_LINES, SAMPLES, BANDS))
+    tile = counts((TILE_LINES, SAMPLES, BANDS))
     repeats = max(1, round(gigabytes * 1e9 / tile.nbytes))
     with tempfile.TemporaryDirectory() as folder:
         data = Path(folder, "cube.img")
@@ -147,13 +142,13 @@ def load(path):
 
 def bench_readers():
     for size, shape in SHAPES.items():
-        values = mixtures(shape)
+        values = counts(shape)
         wide = shape[-1] > BANDS
         for kind in ("GeoTIFF", "packed netCDF") if wide else READERS:
             name, write, peer, read = READERS[kind]
             with quiet_folder() as folder:
                 write(folder / name, values)
-                ours, theirs = (seconds(partial(way, folder / name), 2) for way in (load, read))
+                ours, theirs = race(partial(load, folder / name), partial(read, folder / name), 4)
                 yield Row(f"Read {kind}, {size}", ours, peer, theirs)
 
 
@@ -177,34 +172,42 @@ WRITERS = {
 }
 
 
+def race_to_write(ours, theirs, like):
+    """Each run writes a new file, since replacing one makes some file systems wait for the disk."""
+    paths = (like.with_stem(f"new{number}") for number in itertools.count())
+    return race(lambda: ours(next(paths)), lambda: theirs(next(paths)), 4)
+
+
 def bench_writers():
     for size, shape in SHAPES.items():
-        data = bl.make_dataset(
-            mixtures(shape), wavelengths=np.arange(shape[-1]) + 350.0, units="nm"
-        )
+        data = bl.make_dataset(counts(shape), wavelengths=np.arange(shape[-1]) + 350.0, units="nm")
         for kind, (name, peer, write) in WRITERS.items():
             with quiet_folder() as folder:
-                ours = seconds(partial(bl.save_data, data, folder / name), 2)
-                theirs = seconds(partial(write, folder / f"their_{name}", data), 2)
+                ours, theirs = race_to_write(
+                    partial(bl.save_data, data), partial(write, data=data), folder / name
+                )
                 yield Row(f"Write {kind}, band by band, {size}", ours, peer, theirs)
 
 
 def bench_maps_and_runs():
     classes = np.kron(cube((100, 100)) % 40 + 1, np.ones((20, 20), "i2"))
     with quiet_folder() as folder:
-        ours = seconds(lambda: save_map(xr.DataArray(classes), folder / "map.tif"), 2)
-        theirs = seconds(
-            lambda: geotiff(folder / "b.tif", classes.astype("u1"), compress="deflate"), 2
+        ours, theirs = race_to_write(
+            partial(save_map, xr.DataArray(classes)),
+            lambda path: geotiff(path, classes.astype("u1"), compress="deflate"),
+            folder / "map.tif",
         )
         job = "Write a map of 40 classes, 4 million pixels"
         yield Row(job, ours, "rasterio", theirs, note="ours also checks it and makes its legend")
         search = bl.AFSAACO(10, random_state=0).fit(bl.datasets.load("indian_pines"))
         packed = {name: {"zlib": True, "complevel": 1} for name in search.trace_.data_vars}
-        ours = seconds(lambda: bl.save_run(search, folder / "run.nc"), 3)
-        theirs = seconds(lambda: search.trace_.to_netcdf(folder / "b.nc", encoding=packed), 3)
+        writers = partial(bl.save_run, search), partial(search.trace_.to_netcdf, encoding=packed)
+        ours, theirs = race_to_write(*writers, folder / "run.nc")
         yield Row("Save a run of AFSA–ACO", ours, "xarray, the trace alone", theirs)
-        ours = seconds(lambda: bl.open_run(folder / "run.nc"), 3)
-        theirs = seconds(lambda: xr.load_dataset(folder / "b.nc"), 3)
+        run, trace = folder / "run.nc", folder / "trace.nc"
+        for write, path in zip(writers, (run, trace), strict=True):
+            write(path)
+        ours, theirs = race(partial(bl.open_run, run), partial(xr.load_dataset, trace))
         yield Row("Open that run", ours, "xarray, the trace alone", theirs)
 
 
@@ -228,9 +231,9 @@ def bench_polygons():
     with quiet_folder() as folder:
         scene, path = geotiff(folder / "a.tif", cube((1000, 1000, 3))), folder / "a.geojson"
         path.write_text(json.dumps({"features": [field(*at) for at in np.ndindex(50, 50)]}))
-        ours = seconds(lambda: bl.open_data(scene, target=path), 2)
+        ours, theirs = race(lambda: bl.open_data(scene, target=path), obvious)
         job = "Label a million pixels from 2,500 polygons"
-        yield Row(job, ours, "rasterio", seconds(obvious, 2), note="ours also finds overlaps")
+        yield Row(job, ours, "rasterio", theirs, note="ours also finds overlaps")
 
 
 def bench_info_command():
@@ -274,8 +277,9 @@ def measure(gigabytes, interleave):
 
 def large_cube(interleave):
     size = float(os.environ.get("BANDLAB_CUBE_GB", 8))
-    small, small_used, _ = measure(size / 10, interleave)
-    large, large_used, memory = measure(size, interleave)
+    # The short run is the noisier, so it is made before and after.
+    runs = [measure(gigabytes, interleave) for gigabytes in (size / 10, size, size / 10)]
+    (small, small_used, _), (large, large_used, memory) = np.mean(runs[::2], axis=0), runs[1]
     job = f"FCMBS and export of 10 bands, {size:g} GB ENVI cube, {interleave.upper()}"
     yield Row(f"{job}: private memory", memory, "the limit", 1, unit="GB")
     note = f"1× is linear; processor time {large_used:.3g} s against {10 * small_used:.3g} s"

@@ -16,7 +16,8 @@ from sklearn.utils import resample
 
 import bandlab as bl
 from bandlab.evaluation import RandomSplits, holdout, make_splits, predict_map
-from tests.benchmarks.harness import Row, seconds
+from tests.benchmarks.harness import Row, race, seconds
+from tests.benchmarks.synthetic import mixtures
 
 once = partial(seconds, repeats=1, warm=False)
 BY_HAND = "scikit-learn by hand, on every core"
@@ -48,13 +49,9 @@ def fields(side):
     return bl.make_dataset(values, target=labels + 1)
 
 
-def mixtures(n_samples, n_bands):
-    """Synthetic spectra of 30 components, and the amount of the first."""
-    rng = np.random.default_rng(0)
-    amounts = rng.random((n_samples, 30), dtype=np.float32)
-    values = amounts @ rng.standard_normal((30, n_bands), dtype=np.float32).cumsum(axis=1)
-    values += rng.standard_normal(values.shape, dtype=np.float32)
-    return bl.make_dataset(values, target=amounts[:, 0])
+def table(*shape):
+    spectra, amount = mixtures(*shape)
+    return bl.make_dataset(spectra, target=amount)
 
 
 def bench_compare():
@@ -62,16 +59,17 @@ def bench_compare():
     X, y = scene.spectra.values.reshape(-1, 200), scene.target.values.ravel()
     splits = [tuple(map(np.flatnonzero, each)) for each in make_splits(scene, RandomSplits(2))]
     # So that neither side is timed while it imports, or starts its workers.
-    bl.compare(mixtures(40, 30), bl.FCMBS(), 2, cv=2)
+    bl.compare(table(40, 30), bl.FCMBS(), 2, cv=2)
     cross_val_score(svm(bl.FCMBS(2)), X, y, cv=[(a, b[:9]) for a, b in splits], n_jobs=-1)
 
     def by_hand():
         for before in ([bl.FCMBS(10)], [bl.EvenSpacing(10)], [bl.RandomBands(10)], []):
             cross_val_score(svm(*before), X, y, cv=splits, n_jobs=-1)
 
-    ours = once(lambda: bl.compare(scene, bl.FCMBS(), 10, cv=RandomSplits(2), n_jobs=-1))
+    compare = partial(bl.compare, scene, bl.FCMBS(), 10, cv=RandomSplits(2), n_jobs=-1)
+    ours, theirs = race(compare, by_hand, 2, warm=False)
     note = "Both spend most of their time in the same SVMs."
-    yield Row("compare: Indian Pines, FCMBS and baselines", ours, BY_HAND, once(by_hand), note=note)
+    yield Row("compare: Indian Pines, FCMBS and baselines", ours, BY_HAND, theirs, note=note)
 
 
 def bench_a_million_pixels():
@@ -99,19 +97,20 @@ def bench_a_million_pixels():
     yield Row("A map of 10,000 pixels, 40 classes (synthetic)", ours, "SVC.predict", theirs, 2)
 
 
-def bench_tables():
+def bench_quantities():
     for n_samples, name in ((20_000, "20,000"), (60, "60")):
-        data = mixtures(n_samples, 2151)
+        data = table(n_samples, 2151)
         X, y = data.spectra.values, data.target.values
         folds = thinned(KFold(2, shuffle=True, random_state=0).split(X))
         model = tuned_pls(bl.EvenSpacing(50))
-        yield Row(
-            f"compare: {name} spectra × 2,151 bands, 50 chosen, tuned PLS (synthetic)",
-            once(partial(bl.compare, data, bl.EvenSpacing(), 50, cv=2, baselines=False, n_jobs=-1)),
-            BY_HAND,
-            once(partial(cross_val_score, model, X, y, cv=folds, n_jobs=-1)),
-            2,
+        ours, theirs = race(
+            partial(bl.compare, data, bl.EvenSpacing(), 50, cv=2, baselines=False, n_jobs=-1),
+            partial(cross_val_score, model, X, y, cv=folds, n_jobs=-1),
+            3,
+            warm=False,
         )
+        job = f"compare: {name} spectra × 2,151 bands, 50 chosen, tuned PLS (synthetic)"
+        yield Row(job, ours, BY_HAND, theirs, 2)
 
 
 def bench_the_analysts_job():

@@ -20,10 +20,10 @@ from tests.docs.examples import README, python_blocks
 LIMIT = "the stated limit"
 TABS = ["FCMBS", "Fish and ants", "Hawks", "Feature ants", "Bees"]
 
-# From a click on Next until the frame after the figure has changed.
-_ONE_STEP = """async () => {
+# From a click on a button until the frame after the figure has changed.
+_ONE_STEP = """async (label) => {
     const shown = (query) => [...document.querySelectorAll(query)].filter(e => e.offsetParent);
-    const next = shown('button').find(button => button.innerText.trim() === 'Next');
+    const next = shown('button').find(button => button.innerText.trim() === label);
     const painted = new Promise(done => shown('.js-plotly-plot').forEach(
         plot => plot.addEventListener('painted', done, {once: true})));
     const start = performance.now();
@@ -85,19 +85,29 @@ def bench_dashboards():
         running_app(Path(folder)) as app,
         chromium() as browser,
     ):
-        page = new_page(browser, height=1300)
-
-        def load():
+        loads = []
+        for _ in range(3):
+            for context in browser.contexts:
+                context.close()
+            page = new_page(browser, height=1300)
+            wait_until_idle()
+            start = time.perf_counter()
             page.goto(app.address)
             drawn(page)
-
+            loads.append(time.perf_counter() - start)
+            # The next visitor's kernel starts after a pause.
+            time.sleep(3)
+        note = "until its first figure is drawn; median of three loads with no browser cache"
+        yield Row("The app's first paint", statistics.median(loads), LIMIT, 4, note=note)
+        open_tab(page, "Cube")
         wait_until_idle()
-        yield Row("The app's first paint", seconds(load, 1, warm=False), LIMIT, 4)
+        views = [page.evaluate(_ONE_STEP, label) for label in ["One band", "False colour"] * 5]
+        yield Row("Another view of “Cube”", statistics.median(views), LIMIT, 100, unit="ms")
         for title in TABS:
             wait_until_idle()
             first = seconds(lambda title=title: open_tab(page, title), 1, warm=False)
             wait_until_idle()
-            step = statistics.median(page.evaluate(_ONE_STEP) for _ in range(15))
+            step = statistics.median(page.evaluate(_ONE_STEP, "Next") for _ in range(15))
             note = f"its first search and paint take {first:.1f} s"
             yield Row(f"A step of “{title}”", step, LIMIT, 100, unit="ms", note=note)
         yield Row("Stop ends a search", time_to_stop(page), LIMIT, 1)

@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 
 import bandlab as bl
-from tests.benchmarks.harness import Row, seconds
+from tests.benchmarks.harness import Row, race, seconds
+from tests.benchmarks.synthetic import mixtures
 
 
 def _fitness_row(job, values, codes, masks, n_neighbors=1, at_least=10):
@@ -27,7 +28,7 @@ def _fitness_row(job, values, codes, masks, n_neighbors=1, at_least=10):
         ]
 
     assert np.allclose(criterion(masks), peer(), atol=1e-3)
-    ours, theirs = seconds(lambda: criterion(masks)), seconds(peer, 3, warm=False)
+    ours, theirs = race(lambda: criterion(masks), peer, 3)
     return Row(job, ours / len(masks), "KNeighborsClassifier", theirs / len(masks), at_least)
 
 
@@ -53,12 +54,9 @@ def bench_neighbour_fitness_on_spectra():
     yield _fitness_row("5-NN fitness, 10,249 pixels, 20 bands", values, codes, masks, 5, 2)
 
 
-def _planted(n_samples, n_bands, n_classes):
-    """Synthetic spectra: random walks, shifted by a random walk for each class."""
-    rng = np.random.default_rng(0)
-    codes = np.arange(n_samples) % n_classes
-    steps = rng.normal(size=(n_samples, n_bands)) + rng.normal(size=(n_classes, n_bands))[codes]
-    return bl.make_dataset(steps.cumsum(axis=1), target=codes.astype(str))
+def _planted(*shape):
+    spectra, classes = mixtures(*shape)
+    return bl.make_dataset(spectra, target=classes.astype(str))
 
 
 def bench_ant_colony():
@@ -70,20 +68,21 @@ def bench_ant_colony():
         """bandlab leaves a subclass to scikit-learn."""
 
     peer = make_pipeline(StandardScaler(), Uncompiled(1))
-    jobs = {
-        "810 × 75 synthetic fibres": (bl.datasets.load("cotton_fibres"), None),
-        "120 synthetic spectra of 2,151 bands": (_planted(120, 2151, 4), None),
-        "50 bands from 20,000 synthetic spectra in 40 classes": (_planted(20_000, 200, 40), 50),
-    }
-    for job, (data, count) in jobs.items():
+    cotton, many = bl.datasets.load("cotton_fibres"), _planted(20_000, 200, 40)
+    for kind, job, data, count in (
+        (bl.ACA, "810 × 75 synthetic fibres", cotton, None),
+        (bl.IACA, "810 × 75 synthetic fibres", cotton, None),
+        (bl.IACA, "120 synthetic spectra of 2,151 bands", _planted(120, 2151, 4), None),
+        (bl.IACA, "50 bands from 20,000 synthetic spectra in 40 classes", many, 50),
+    ):
 
-        def search(estimator, data=data, count=count):
-            return bl.IACA(count, estimator=estimator, max_iter=3, random_state=0).fit(data)
+        def search(estimator, kind=kind, data=data, count=count):
+            return kind(count, estimator=estimator, max_iter=3, random_state=0).fit(data)
 
         ours, theirs = seconds(lambda: search(None), 3), seconds(lambda: search(peer), 1, False)
         note = "both score on 1,000 of the spectra" if data.sizes["sample"] > 1000 else ""
         yield Row(
-            f"IACA, 3 rounds, {job}",
+            f"{kind.__name__}, 3 rounds, {job}",
             ours,
             "the same, scored by scikit-learn",
             theirs,

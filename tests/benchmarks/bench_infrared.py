@@ -25,9 +25,10 @@ from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
 import bandlab as bl
-from bandlab.papers.ihho import race
+from bandlab.papers import ihho
 from bandlab.selection.preprocessing import SNV, SavitzkyGolay
-from tests.benchmarks.harness import Row, seconds
+from tests.benchmarks.harness import Row, race, seconds
+from tests.benchmarks.synthetic import mixtures
 
 HERE = Path(__file__).parent
 APART = HERE.parents[1] / ".venv-peers"
@@ -148,14 +149,9 @@ def bench_mealpy():
             )
 
 
-def synthetic(n_samples, n_bands, n_classes=None):
-    """Random walks as spectra, with a quantity or with classes that they predict."""
-    rng = np.random.default_rng(0)
-    spectra = rng.normal(size=(n_samples, n_bands)).cumsum(axis=1)
-    if n_classes is None:
-        return spectra, spectra[:, 5] - spectra[:, n_bands // 2] + rng.normal(size=n_samples)
-    classes = np.arange(n_samples) % n_classes
-    return scale(spectra + rng.normal(size=(n_classes, n_bands)).cumsum(axis=1)[classes]), classes
+def synthetic(*shape):
+    spectra, target = mixtures(*shape)
+    return scale(spectra.astype(float)), target
 
 
 def bench_untuned_sizes():
@@ -186,7 +182,7 @@ def bench_untuned_sizes():
 
 def bench_growth():
     def hunt(n_samples, n_bands):
-        selector = bl.IHHO(cv=KFold(5), max_iter=20, random_state=0)
+        selector = bl.IHHO(cv=KFold(5), random_state=0)
         return timed_fits([selector], *synthetic(n_samples, n_bands))[0]
 
     for more, small, large in (
@@ -199,7 +195,7 @@ def bench_growth():
 
     def on_pixels(n_rows):
         spectra, classes = synthetic(n_rows * 1000, 20, 5)
-        cube, labels = spectra.reshape(n_rows, 1000, -1), classes.reshape(n_rows, -1) + 1
+        cube, labels = spectra.reshape(n_rows, 1000, -1), classes.reshape(n_rows, -1)
         return timed_fits([bl.IHHO(5, max_iter=3, random_state=0)], cube, labels)[0]
 
     job, peer = "IHHO, a million labelled pixels (synthetic)", "ten times the time of 100,000"
@@ -245,9 +241,9 @@ def bench_preprocessing():
         (SNV(), "NumPy", plain_snv),
         (SavitzkyGolay(), "SciPy", partial(savgol_filter, spectra, 11, 2, 1, mode="nearest")),
     ):
-        ours = seconds(partial(step.fit_transform, spectra), 3)
+        ours, theirs = race(partial(step.fit_transform, spectra), plain, 7)
         job = f"{type(step).__name__}, 20,000 spectra (synthetic)"
-        yield Row(job, ours, peer, seconds(plain, 3), note="chemotools computes it")
+        yield Row(job, ours, peer, theirs, note="chemotools does the same, after checks")
 
 
 def bench_dashboard_and_command():
@@ -255,7 +251,7 @@ def bench_dashboard_and_command():
     spectra, classes = table("olive_oil")
     one = seconds(partial(cross_val_score, SVC(C=100), scale(spectra[:, ::57]), classes, cv=5), 3)
     peer, data = "cross_val_score on as many subsets, estimated", bl.datasets.load("olive_oil")
-    ours = seconds(lambda: race(data, bl.IHHO(random_state=0))[0].still(), 1)
+    ours = seconds(lambda: ihho.race(data, bl.IHHO(random_state=0))[0].still(), 1)
     scored = [kind(random_state=0).fit(data).n_evaluations_ for kind in (bl.IHHO, bl.HHO)]
     yield Row(
         "The hawks' dashboard on olive oil: two searches and the figure",

@@ -14,6 +14,7 @@ from sklearn.model_selection import KFold, cross_val_score
 import bandlab as bl
 from bandlab.evaluation import RandomSplits, default_model, make_splits
 from tests.benchmarks.harness import Row, seconds
+from tests.benchmarks.synthetic import mixtures
 
 AIMS = {"with labels": {5: 77, 10: 82, 16: 83.5}, "with no labels": {5: 73.5, 10: 80, 16: 81.5}}
 
@@ -122,19 +123,7 @@ def bench_a_fit():
     code = "import bandlab as bl; bl.BandSelector().fit(bl.datasets.load('indian_pines'))"
     fresh = seconds(partial(subprocess.run, [sys.executable, "-c", code], check=True), 1, False)
     job = "BandSelector, Indian Pines with no count given, in a new process"
-    yield Row(job, fresh, "our aim", 20, note="imports included; it compiles nothing")
-
-
-def mixtures(n_samples, n_bands, n_classes=0):
-    """Synthetic spectra of 20 overlapping peaks, with classes or the height of one peak."""
-    rng = np.random.default_rng(0)
-    peaks = np.exp(-((25 * (np.linspace(0, 1, n_bands) - rng.random((20, 1)))) ** 2))
-    heights = rng.standard_normal((n_samples, 20), dtype=np.float32)
-    values = heights @ peaks.astype(np.float32)
-    values += 0.1 * rng.random(values.shape, dtype=np.float32)
-    if not n_classes:
-        return values, heights[:, 0]
-    return values, 1 + (heights @ rng.normal(size=(20, n_classes))).argmax(axis=1)
+    yield Row(job, fresh, "our aim", 20, note="imports included")
 
 
 def bench_sizes():

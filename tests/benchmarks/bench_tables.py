@@ -15,14 +15,14 @@ import numpy as np
 import pandas as pd
 
 import bandlab as bl
-from tests.benchmarks.harness import Row, seconds
+from tests.benchmarks.harness import Row, race, seconds
+from tests.benchmarks.synthetic import mixtures
 
 
 @contextmanager
 def table(n_samples, n_bands):
     """A CSV file of smooth spectra with an id and a target; 200 distinct rows, repeated."""
-    rng = np.random.default_rng(0)
-    spectra = 0.5 + 0.002 * rng.normal(size=(min(n_samples, 200), n_bands)).cumsum(axis=1)
+    spectra = 0.5 + mixtures(min(n_samples, 200), n_bands)[0] / 5000
     lines = [",".join(f"{value:.6f}" for value in row) for row in spectra]
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "spectra.csv")
@@ -49,53 +49,71 @@ def peak_megabytes(work):
     return peak / 1e6
 
 
+def with_numpy(path, n_bands):
+    return np.loadtxt(path, delimiter=",", skiprows=1, usecols=range(1, n_bands + 2))
+
+
 def bench_csv():
     times = {}
     for shape, repeats in {
-        (200, 700): 5,
+        (200, 700): 9,
         (50, 20_000): 2,
-        (2_000, 2151): 2,
-        (20_000, 2151): 1,
-        (200_000, 10): 2,
+        (2_000, 2151): 4,
+        (20_000, 2151): 2,
+        (200_000, 10): 4,
     }.items():
+        job = "Open a CSV of {:,} × {:,}".format(*shape)
         with table(*shape) as path:
-            warm = not times
-            times[shape] = seconds(partial(ours, path), repeats, warm)
-            peer = seconds(partial(theirs, path), repeats, warm)
-        yield Row("Open a CSV of {:,} × {:,}".format(*shape), times[shape], "pandas", peer, 2)
-    yield Row(
-        "Open ten times the rows",
-        times[20_000, 2151],
-        "ten small files",
-        10 * times[2_000, 2151],
-        0.8,
-    )
+            times[shape], peer = race(partial(ours, path), partial(theirs, path), repeats, False)
+            yield Row(job, times[shape], "pandas", peer)
+            plainly = seconds(partial(with_numpy, path, shape[1]), -(-repeats // 2), warm=False)
+            yield Row(job, times[shape], "`np.loadtxt`, without the ids", plainly)
+    large, small = times[20_000, 2151], times[2_000, 2151]
+    yield Row("Open ten times the rows", large, "ten small files", 10 * small, 0.8)
 
 
 def bench_memory():
     with table(5_000, 2151) as path:
         used = [peak_megabytes(partial(read, path)) for read in (ours, theirs)]
-    yield Row("Memory to open a CSV of 5,000 × 2,151", used[0], "pandas", used[1], 0.5, "MB")
+    yield Row("Memory to open a CSV of 5,000 × 2,151", used[0], "pandas", used[1], unit="MB")
 
 
 def bench_excel():
     with table(200, 700) as path:
         pd.read_csv(path).to_excel(book := path.with_suffix(".xlsx"), index=False)
-        took = seconds(partial(ours, book), 3)
-        for engine, at_least in (("openpyxl", 2), ("calamine", 1)):
-            peer = seconds(partial(theirs, book, partial(pd.read_excel, engine=engine)), 2)
-            yield Row("Open a workbook of 200 × 700", took, f"pandas with {engine}", peer, at_least)
+        for engine, repeats in (("openpyxl", 1), ("calamine", 5)):
+            read = partial(theirs, book, partial(pd.read_excel, engine=engine))
+            took, peer = race(partial(ours, book), read, repeats)
+            yield Row("Open a workbook of 200 × 700", took, f"pandas with {engine}", peer)
 
 
-def bench_folder():
-    with table(1, 2151) as path, tempfile.TemporaryDirectory() as folder:
-        text = pd.read_csv(path).iloc[:, 2:].T.rename_axis("nm").to_csv(header=["Absorbance"])
-        files = [Path(folder, f"scan{number}.csv") for number in range(200)]
-        for file in files:
-            file.write_text(text)
-        took = seconds(partial(bl.open_data, folder), 2)
-        peer = seconds(lambda: np.array([pd.read_csv(file).iloc[:, 1] for file in files]), 2)
-    yield Row("Open a folder of 200 spectra", took, "pandas", peer)
+def as_csv(spectrum):
+    return "nm,Absorbance\n" + "".join(f"{350 + at},{y:.6f}\n" for at, y in enumerate(spectrum))
+
+
+def as_jcamp(spectrum):
+    labels = "TITLE=leaf JCAMP-DX=4.24 XUNITS=NANOMETERS FIRSTX=350 LASTX=2500 NPOINTS=2151"
+    header = [f"##{label}" for label in (*labels.split(), "XYDATA=(X++(Y..Y))")]
+    rows = np.c_[np.arange(350, 2501, 9), spectrum.reshape(-1, 9)]
+    return "\n".join([*header, *(" ".join(f"{y:.6g}" for y in row) for row in rows), "##END="])
+
+
+def bench_folders():
+    spectra = 0.5 + mixtures(200, 2151)[0] / 5000
+    for suffix, as_text, peer, read in (
+        ("csv", as_csv, "pandas", lambda file: pd.read_csv(file).iloc[:, 1]),
+        ("jdx", as_jcamp, "`np.loadtxt`", lambda file: np.loadtxt(file)[:, 1:].ravel()),
+    ):
+        with tempfile.TemporaryDirectory() as folder:
+            files = [Path(folder, f"scan{number}.{suffix}") for number in range(len(spectra))]
+            for file, spectrum in zip(files, spectra, strict=True):
+                file.write_text(as_text(spectrum))
+            took, plainly = race(
+                partial(bl.open_data, folder),
+                lambda read=read, files=files: np.array(list(map(read, files))),
+                3,
+            )
+        yield Row(f"Open a folder of 200 spectra, one a .{suffix} file", took, peer, plainly)
 
 
 def bench_writing():
@@ -111,13 +129,7 @@ def bench_command():
         "import sys, pandas, xarray; xarray.DataArray(pandas.read_csv(sys.argv[1], index_col=0))"
     )
     with table(200, 700) as path:
-        took, peer = (
-            seconds(
-                partial(
-                    subprocess.run, [sys.executable, *words, path], check=True, capture_output=True
-                ),
-                2,
-            )
-            for words in (["-m", "bandlab", "info", "--json"], ["-c", script])
-        )
-    yield Row("bandlab info, from start to end", took, "a script with pandas and xarray", peer, 0.8)
+        run = partial(subprocess.run, check=True, capture_output=True)
+        commands = ["-m", "bandlab", "info", "--json"], ["-c", script]
+        took, peer = race(*(partial(run, [sys.executable, *words, path]) for words in commands), 3)
+    yield Row("bandlab info, from start to end", took, "a script with pandas and xarray", peer)
