@@ -70,7 +70,8 @@ def analyse(
         shared = {"random_state": random_state, "n_jobs": n_jobs}
         taken = {key: value for key, value in shared.items() if key in known}
         selectors[name] = with_count(selector, 0).set_params(**limits, **taken)
-    pool = Pool(data := restrict(data, allowed_ranges, excluded_bands))
+    data, steps = restrict(data, allowed_ranges, excluded_bands), as_steps(preprocessing)
+    pool = Pool(data, steps)
     splitter = splitter_for(pool, cv)
     return Analysis(
         data,
@@ -78,7 +79,7 @@ def analyse(
         selectors,
         band_counts(n_bands, pool.seen.n_bands),
         make_model(estimator, pool.kind),
-        as_steps(preprocessing),
+        steps,
         filter_width,
         {"protocol": splitter.describe(pool), "random_state": random_state, "n_jobs": n_jobs},
     )

@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.utils.validation import has_fit_parameter
 
 from bandlab.core.errors import BandlabError
-from bandlab.evaluation.outsiders import OutsideSelector, OutsideStep, measured_bands
+from bandlab.evaluation.outsiders import OutsideSelector, OutsideStep
 from bandlab.selection.base import Selector
 from bandlab.selection.preprocessing import Preprocessor, bands_needed, preprocessor_named
 from bandlab.selection.registry import selector_named
@@ -86,7 +86,7 @@ def train_model(train: xr.Dataset, found: Search, model: Any) -> Chain:
     """Fit a copy of the model on a table. With no target, it learns to rebuild all usable bands."""
     steps, selector, seconds = found
     spectra = preprocess(steps, train["spectra"])
-    kept = measured_bands(spectra)
+    kept = _measured_bands(spectra)
     chosen = kept if selector is None else selector.get_support()
     if not chosen.any():
         raise BandlabError("it chose no band")
@@ -96,7 +96,7 @@ def train_model(train: xr.Dataset, found: Search, model: Any) -> Chain:
         _Unchanged() if selector is None and "target" not in train else clone(model),
         bands=np.flatnonzero(np.isin(train["band"], spectra["band"][chosen])),
         needed=bands_needed(steps, chosen),
-        usable=measured_bands(train["spectra"]),
+        usable=_measured_bands(train["spectra"]),
         kept=kept,
         seconds=seconds,
     )
@@ -104,6 +104,12 @@ def train_model(train: xr.Dataset, found: Search, model: Any) -> Chain:
     options = {"groups": train["groups"].to_numpy()} if grouped else {}
     chain.model.fit(chain.features(train["spectra"]), truth(train, chain), **options)
     return chain
+
+
+def _measured_bands(table: xr.DataArray) -> np.ndarray:
+    """True for each band that is not marked bad and has a value in every row."""
+    good = table["good"].to_numpy().astype(bool) if "good" in table.coords else True
+    return good & np.isfinite(table.to_numpy()).all(axis=0)
 
 
 def truth(table: xr.Dataset, chain: Chain) -> np.ndarray:

@@ -87,7 +87,8 @@ def compare(
     >>> result.score.dims, result.method.values.tolist()
     (('method', 'n_bands', 'split'), ['EvenSpacing', 'RandomBands', 'AllBands'])
     """
-    pool = Pool(data)
+    steps = as_steps(preprocessing)
+    pool = Pool(data, steps)
     splitter = splitter_for(pool, cv)
     folds = Folds(pool, split_pool(pool, splitter, random_state), max_train, max_test, random_state)
     return compare_folds(
@@ -95,7 +96,7 @@ def compare(
         named_selectors(selectors, baselines),
         band_counts(n_bands, pool.seen.n_bands),
         make_model(estimator, pool.kind),
-        as_steps(preprocessing),
+        steps,
         protocol=splitter.describe(pool),
         keep_predictions=keep_predictions,
         random_state=random_state,

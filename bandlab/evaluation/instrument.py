@@ -12,7 +12,7 @@ from bandlab.core.wavelength import band_axis
 from bandlab.selection.band_selector import BandSelector
 from bandlab.selection.base import Selection, Selector
 from bandlab.selection.filters import filter_windows
-from bandlab.selection.limits import within_limits
+from bandlab.selection.limits import in_range, within_limits
 
 
 def restrict(data: xr.Dataset, allowed_ranges: Any, excluded_bands: Sequence[Any]) -> xr.Dataset:
@@ -26,7 +26,7 @@ def restrict(data: xr.Dataset, allowed_ranges: Any, excluded_bands: Sequence[Any
     )
     axis = band_axis(data)[0]
     for low, high in (sorted(entry) for entry in excluded_bands if np.ndim(entry)):
-        good &= (axis < low) | (axis > high)
+        good &= ~in_range(axis, low, high)
     return data.assign_coords(good=("band", good))
 
 

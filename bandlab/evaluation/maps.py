@@ -1,12 +1,13 @@
 """Predict every pixel of a cube, a block at a time."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import numpy as np
 import xarray as xr
 
-from bandlab.core.blocks import map_pixels
+from bandlab.core.blocks import complete_rows, map_pixels
 from bandlab.core.errors import BandlabError
 from bandlab.core.model import as_spectra, band_coords
 from bandlab.core.observations import take_bands
@@ -45,20 +46,31 @@ def predict_map(
     """
     target = spectra.get("target") if isinstance(spectra, xr.Dataset) else None
     spectra = as_spectra(spectra["spectra"] if isinstance(spectra, xr.Dataset) else spectra)
-    model, predict = fitted, predictor(fitted)
+    model, features = fitted, None
     if isinstance(fitted, Chain):
         if spectra.shape[-1] != len(fitted.usable):
             raise BandlabError(
                 f"the model was fitted on {len(fitted.usable)} bands, not {spectra.shape[-1]}"
             )
         coords = {**band_coords(spectra), "good": ("band", fitted.usable)}
-        model, predict = fitted.model, partial(_predict_with_chain, fitted, coords)
+        model, features = fitted.model, partial(_features, fitted, coords)
         if not fitted.usable.all():
             spectra = take_bands(spectra, np.flatnonzero(fitted.usable))
     classes = getattr(model, "classes_", None)
     text = classes is not None and classes.dtype.kind not in "biuf"
-    in_parts = partial(_predict_in_parts, predict, output, n_jobs)
     dtype, fill = (object, None) if text else (float, np.nan)
+
+    def predict(block: np.ndarray) -> np.ndarray:
+        values = block if features is None else features(block)
+        predicted: np.ndarray = np.full(len(values), fill, dtype)
+        # Preprocessing can leave a spectrum missing, as SNV does a flat one.
+        complete = complete_rows(values)
+        if n_complete := np.count_nonzero(complete):
+            found = predictor(model)(values if complete.all() else values[complete])
+            predicted[complete] = np.reshape(found, (n_complete, -1))[:, output]
+        return predicted
+
+    in_parts = partial(_predict_in_parts, predict, n_jobs)
     with blas_threads(max(1, CORES // thread_count(n_jobs))):
         values = map_pixels(spectra, in_parts, dtype, fill, "Predicting the map")
     values.attrs = {} if target is None else dict(target.attrs)
@@ -67,17 +79,16 @@ def predict_map(
     )
 
 
-def _predict_with_chain(chain: Chain, coords: dict, block: np.ndarray) -> np.ndarray:
+def _features(chain: Chain, coords: dict, block: np.ndarray) -> np.ndarray:
+    """What the chain's model sees of a block of its usable bands."""
     values = np.full((len(block), len(chain.usable)), np.nan)
     values[:, chain.usable] = block
-    table = with_wavelength_index(xr.DataArray(values, coords, ("sample", "band")))
-    return predictor(chain.model)(chain.features(table))
+    return chain.features(with_wavelength_index(xr.DataArray(values, coords, ("sample", "band"))))
 
 
 def _predict_in_parts(
-    predict: Any, output: int, n_jobs: int | None, block: np.ndarray
+    predict: Callable[[np.ndarray], np.ndarray], n_jobs: int | None, block: np.ndarray
 ) -> np.ndarray:
     parts = np.array_split(block, -(-len(block) // _PIXELS_AT_ONCE))
     jobs = (partial(predict, parts[part]) for part in steps("Predicting", len(parts)))
-    predicted = np.concatenate(list(in_turn(jobs, thread_count(n_jobs))))
-    return predicted.reshape(len(block), -1)[:, output]
+    return np.concatenate(list(in_turn(jobs, thread_count(n_jobs))))

@@ -1,23 +1,22 @@
 """Let selectors and transformers from other libraries work on labelled tables with bad bands."""
 
+from copy import copy
 from typing import Any
 
 import numpy as np
 import xarray as xr
 from sklearn.base import clone
 
+from bandlab.core.blocks import complete_rows
 from bandlab.core.errors import BandlabError
 from bandlab.core.observations import Observations
 from bandlab.selection.base import Selection, Selector
 from bandlab.selection.preprocessing import Preprocessor, bands_needed
+from bandlab.selection.preprocessing.corrections import map_spectra
 
 _COUNT_PARAMETERS = ("n_features_to_select", "k", "max_features")
-
-
-def measured_bands(table: xr.DataArray) -> np.ndarray:
-    """True for each band that is not marked bad and has a value in every row."""
-    good = table["good"].to_numpy().astype(bool) if "good" in table.coords else True
-    return good & np.isfinite(table.to_numpy()).all(axis=0)
+# Of a larger cube, a step learns from pixels at even intervals.
+_MOST_PIXELS = 50_000
 
 
 class OutsideSelector(Selector):
@@ -48,16 +47,26 @@ class OutsideStep(Preprocessor):
         return self.usable_[bands_needed(self.step_, np.isin(self.usable_, selected))]
 
     def _learn(self, spectra: xr.DataArray, labelled: bool) -> None:
-        self.usable_ = np.flatnonzero(measured_bands(spectra))
-        self.step_ = clone(self.step).fit(spectra.to_numpy()[:, self.usable_])
+        seen, grid = Observations(spectra), spectra.shape[:-1]
+        wanted = np.zeros(grid, dtype=bool)
+        wanted.flat[:: -(-wanted.size // _MOST_PIXELS) if len(grid) == 2 else 1] = True
+        self.usable_ = seen.usable
+        self.step_ = clone(self.step).fit(seen.gather(wanted).values)
 
     def _apply(self, spectra: xr.DataArray) -> xr.DataArray:
-        changed = np.asarray(self.step_.transform(spectra.to_numpy()[:, self.usable_]))
-        if changed.shape[1] != len(self.usable_):
-            raise BandlabError(
-                f"{type(self.step).__name__} changes the number of bands, so they can no longer "
-                "be told apart; put it in the estimator, or cut ranges with RangeCut"
-            )
-        values = np.full(spectra.shape, np.nan)
-        values[:, self.usable_] = changed
-        return spectra.copy(data=values)
+        # A copy, so that a lazy result does not change if this step is fitted again.
+        return spectra.copy(deep=False, data=map_spectra(spectra, copy(self)._change))
+
+    def _change(self, block: Any) -> np.ndarray:
+        """Bands that are not usable come out missing, as do spectra that lack any other."""
+        table = np.asarray(block, dtype=float).reshape(-1, block.shape[-1])
+        values, usable = np.full(table.shape, np.nan), table[:, self.usable_]
+        if (complete := complete_rows(usable)).any():
+            changed = np.asarray(self.step_.transform(usable[complete]))
+            if changed.shape[1] != len(self.usable_):
+                raise BandlabError(
+                    f"{type(self.step).__name__} changes the number of bands, so they can no "
+                    "longer be told apart; put it in the estimator, or cut ranges with RangeCut"
+                )
+            values[np.ix_(complete, self.usable_)] = changed
+        return values.reshape(block.shape)

@@ -1,8 +1,9 @@
 """The samples that can be scored, and which of them must stay together."""
 
 import operator
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from bandlab.core.observations import Observations
 from bandlab.core.target import class_names, has_label
 from bandlab.criteria.folds import sample_units
 from bandlab.io.tables.names import names_id
+from bandlab.selection.preprocessing import Preprocessor
 
 _FEWEST_SAMPLES = 4
 # Fewer names than this, or than two a class, tell kinds apart and not samples.
@@ -42,9 +44,10 @@ class Pool:
 
     ``positions`` index the flattened grid, and every other array here runs along them. ``target``
     holds numbers or text; ``codes`` numbers the ``classes`` from 0, and is 0 without classes.
+    Flat spectra count as incomplete if a step of the ``preprocessing`` would leave them missing.
     """
 
-    def __init__(self, data: xr.Dataset) -> None:
+    def __init__(self, data: xr.Dataset, preprocessing: Sequence[Preprocessor] = ()) -> None:
         if not isinstance(data, xr.Dataset) or "spectra" not in data:
             raise BandlabError(
                 "the data must be a Dataset with 'spectra', as open_data and make_dataset return"
@@ -53,7 +56,9 @@ class Pool:
         self.kind = seen.kind
         self.grid = seen.given.shape[:-1]
         wanted = np.ones(self.grid, dtype=bool) if seen.target is None else has_label(seen.target)
-        parts = reduce_blocks(seen.spectra, _fingerprint, operator.add, wanted=wanted)
+        self.drops_flat = any(step.divides_by_spread for step in preprocessing)
+        fingerprint = partial(_fingerprint, drop_flat=self.drops_flat)
+        parts = reduce_blocks(seen.spectra, fingerprint, operator.add, wanted=wanted)
         complete, fingerprints = map(np.concatenate, zip(*parts, strict=True))
         self.positions = np.flatnonzero(wanted)[complete]
         self.n_incomplete = int((~complete).sum())
@@ -125,7 +130,7 @@ class Pool:
         self.target = self.classes[self.codes]
 
 
-def _fingerprint(block: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
+def _fingerprint(block: np.ndarray, drop_flat: bool) -> list[tuple[np.ndarray, np.ndarray]]:
     """Whether each spectrum is complete, and a 64-bit hash of it."""
     weights = np.random.default_rng(0).integers(2**63, size=block.shape[1], dtype=np.uint64)
     found = [(np.empty(0, bool), np.empty(0, np.uint64))]
@@ -133,5 +138,8 @@ def _fingerprint(block: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
         # Adding zero turns -0.0 into 0.0. The shift fills the low bits, 0 in whole numbers.
         words = np.add(block[rows], 0.0, dtype=float).view(np.uint64)
         words ^= words >> np.uint64(32)
-        found.append((complete_rows(block[rows]), np.einsum("ij,j", words, 2 * weights + 1)))
+        complete = complete_rows(block[rows])
+        if drop_flat:
+            complete &= (block[rows] != block[rows, :1]).any(axis=1)
+        found.append((complete, np.einsum("ij,j", words, 2 * weights + 1)))
     return found

@@ -116,7 +116,8 @@ def _notes(result: xr.Dataset, folds: Folds) -> Iterator[str]:
             "rebuild all bands of held-out spectra."
         )
     if pool.n_incomplete:
-        yield f"{pool.n_incomplete:,} spectra with missing values were left out."
+        flat = ", or the same value in every band," if pool.drops_flat else ""
+        yield f"{pool.n_incomplete:,} spectra with missing values{flat} were left out."
     for side, name in enumerate(("training", "test")):
         offered = max(int(tuple(split)[side].sum()) for split in folds.splits)
         used = max(len(members[side]) for members in folds.members)

@@ -62,7 +62,11 @@ class Folds:
         given = self.splits[index].groups
         own = None if self.pool.groups is None else self.pool.units
         groups = own if given is None else self.pool.at(given)
-        return Fold(*(self._table(members, groups) for members in self.members[index]))
+        train, test = self.members[index]
+        if groups is not None and not np.ptp(groups[train]):
+            # Kept whole, the only group in training would leave nothing to tune a model on.
+            groups = None
+        return Fold(self._table(train, groups), self._table(test, groups))
 
     def _table(self, members: np.ndarray, groups: np.ndarray | None) -> xr.Dataset:
         pool, seen = self.pool, self.pool.seen

@@ -70,10 +70,11 @@ def holdout(
     >>> run.bands.tolist(), 0.4 < run.score < 0.8
     ([20, 60, 100, 140, 180], True)
     """
-    pool = Pool(data)
+    steps = as_steps(preprocessing)
+    pool = Pool(data, steps)
     splits = split_pool(pool, splitter_for(pool, None if split is None else [split]), random_state)
     fold = Folds(pool, splits[:1], max_train, max_test, random_state)[0]
-    found = search(fold.train, as_selector(selector), as_steps(preprocessing))
+    found = search(fold.train, as_selector(selector), steps)
     return score_fold(fold, found, make_model(estimator, pool.kind))
 
 

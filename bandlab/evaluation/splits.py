@@ -110,13 +110,13 @@ class _Pairs(Splitter):
     def splits(self, pool: Pool, rng: np.random.Generator) -> Iterator[Split]:
         scorable = pool.on_grid(np.ones(len(pool), dtype=bool))
         for pair in self.pairs:
-            train, test = (_as_mask(side, pool.grid) for side in pair)
+            sides = [np.asarray(side) for side in pair]
+            train, test = (_as_mask(side, pool.grid) for side in sides)
             if (train & test).any():
                 raise BandlabError("a given split has samples that are in both training and test")
             used = train | test
-            if len(pool.grid) == 2 and not (
-                used.ravel()[len(pool) :].any() or scorable[used].all()
-            ):
+            by_number = len(pool.grid) == 2 and any(side.dtype != bool for side in sides)
+            if by_number and not (used.ravel()[len(pool) :].any() or scorable[used].all()):
                 raise BandlabError(
                     "a given split seems to count only the labelled pixels; count all pixels, as "
                     "numpy.flatnonzero does, or give masks"
@@ -130,8 +130,8 @@ class _Pairs(Splitter):
         return "given splits"
 
 
-def _as_mask(members: Any, grid: tuple[int, ...]) -> np.ndarray:
-    members, mask = np.asarray(members), np.zeros(grid, dtype=bool)
+def _as_mask(members: np.ndarray, grid: tuple[int, ...]) -> np.ndarray:
+    mask = np.zeros(grid, dtype=bool)
     if members.dtype == bool and members.shape == grid:
         return members
     try:

@@ -43,7 +43,7 @@ class Threshold(Box):
         if self.size is None:
             return positions > 0.5
         order = np.argpartition(positions + self._tie_breaks, -self.size, axis=1)
-        return as_masks(order[:, -self.size :], self.n_dims)
+        return as_masks(order[:, self.n_dims - self.size :], self.n_dims)
 
 
 class ItemList(Box):

@@ -59,6 +59,13 @@ def make_room(
     return room
 
 
+def in_range(axis: np.ndarray, low: float | np.ndarray, high: float | np.ndarray) -> np.ndarray:
+    """Which places on the axis lie from ``low`` to ``high``, both included."""
+    # An axis that was stored in single precision lies a hair off the values that people type.
+    slack = 1e-7 * np.abs(axis)
+    return (axis + slack >= low) & (axis - slack <= high)
+
+
 def find_bands(spectra: xr.DataArray, entry: Any, option: str) -> np.ndarray:
     """The positions of the bands that one entry names: usually one, more if they are namesakes.
 
@@ -124,9 +131,7 @@ def _in_ranges(spectra: xr.DataArray, ranges: Any) -> np.ndarray:
     if bounds.shape[1:] != (2,):
         raise BandlabError(f"allowed_ranges must be (low, high) pairs of numbers, not {ranges!r}")
     bounds = np.sort(np.where(np.isnan(bounds), [-np.inf, np.inf], bounds))
-    # An axis that was stored in single precision lies a hair off the values that people type.
-    slack = 1e-7 * np.abs(axis)
-    inside = (axis + slack >= bounds[:, :1]) & (axis - slack <= bounds[:, 1:])
+    inside = in_range(axis, bounds[:, :1], bounds[:, 1:])
     for low, high in bounds[~inside.any(axis=1)]:
         raise BandlabError(
             f"the allowed range {low:g} to {high:g} holds no band; they run {_extent(spectra)}"

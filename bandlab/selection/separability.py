@@ -50,4 +50,7 @@ def _binned_quantity(data: Observations) -> np.ndarray:
         raise BandlabError("JM separates classes or one quantity, but the target has several")
     values = data.target.to_numpy().astype(float)
     edges = pd.Series(values.ravel()).quantile(np.arange(1, _QUANTITY_BINS) / _QUANTITY_BINS)
-    return np.where(np.isnan(values), -1, np.searchsorted(edges, values))
+    # Where most values are the largest, every edge lies there and would part nothing from them.
+    crowded = edges.iloc[0] == np.nanmax(values)
+    codes = values == edges.iloc[0] if crowded else np.searchsorted(edges, values)
+    return np.where(np.isnan(values), -1, codes)

@@ -18,7 +18,7 @@ from bandlab.core.errors import BandlabError
 from bandlab.core.model import is_cube
 from bandlab.core.observations import Observations, Samples
 from bandlab.core.parameters import with_parameters
-from bandlab.core.target import has_label
+from bandlab.core.target import Kind, has_label
 from bandlab.criteria import svm
 from bandlab.criteria.estimators import EstimatorScore, Remembered
 from bandlab.criteria.folds import Splits
@@ -203,7 +203,7 @@ def fitness_samples(
     target = np.asarray(samples.target)
     if not (is_automatic(cv) or hasattr(cv, "split")):
         cv = _among(samples.positions, cv, data.spectra.size // data.n_bands)
-    codes = _class_codes(target) if has_classes else None
+    codes = _class_codes(target, data.kind) if has_classes else None
     learnt = _quantities(target) if codes is None else codes
     splits = inner_splits(
         cv, samples.values, target, samples.groups, rng, codes=codes, default_folds=default_folds
@@ -226,8 +226,8 @@ def _names_classes(data: Observations) -> bool:
     return data.kind == "classes" and (named or is_cube(data.spectra))
 
 
-def _class_codes(target: np.ndarray) -> np.ndarray:
-    if target.ndim > 1 or (target.dtype.kind == "f" and np.any(target % 1)):
+def _class_codes(target: np.ndarray, kind: Kind | None) -> np.ndarray:
+    if kind != "classes" and (target.ndim > 1 or np.any(target % 1)):
         raise BandlabError(
             "the target is a quantity, but the estimator classifies; use a regressor"
         )

@@ -17,6 +17,8 @@ class Preprocessor(TransformerMixin, SpectraEstimator):
     """Takes a table or a cube, as NumPy, pandas or xarray, and gives back the same kind."""
 
     _parameter_constraints: ClassVar[dict[str, Any]] = {}
+    #: If so, a flat spectrum, such as a saturated pixel, comes out missing.
+    divides_by_spread: ClassVar[bool] = False
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn what the step needs from these spectra."""

@@ -30,8 +30,7 @@ class _Correction(Preprocessor):
     missing, as do spectra that lack any other band.
     """
 
-    #: If so, a flat spectrum, such as a saturated pixel, comes out missing.
-    _divides_by_spread: ClassVar[bool] = True
+    divides_by_spread: ClassVar[bool] = True
 
     def bands_read(self, selected: np.ndarray) -> np.ndarray:
         return self.usable_ if len(selected) else selected
@@ -50,7 +49,7 @@ class _Correction(Preprocessor):
 
     def _apply(self, spectra: xr.DataArray) -> xr.DataArray:
         # A copy, so that a lazy result does not change if this step is fitted again.
-        return spectra.copy(deep=False, data=_map_spectra(spectra, copy(self)._correct))
+        return spectra.copy(deep=False, data=map_spectra(spectra, copy(self)._correct))
 
     def _correct(self, block: Any) -> np.ndarray:
         table = np.asarray(block).reshape(-1, block.shape[-1])
@@ -62,7 +61,7 @@ class _Correction(Preprocessor):
     def _correct_into(self, corrected: np.ndarray, table: np.ndarray) -> None:
         usable = table[_cells(np.arange(len(table)), self.usable_, table.shape)]
         sound = complete_rows(usable)
-        if self._divides_by_spread:
+        if self.divides_by_spread:
             # Only a spectrum that ends as it began can be flat.
             level = usable[:, 0] == usable[:, -1]
             sound[level] &= (usable[level] != usable[level, :1]).any(axis=1)
@@ -143,7 +142,7 @@ class SavitzkyGolay(_Correction):
         "polyorder": [Interval(Integral, 0, None, closed="left")],
         "deriv": [Interval(Integral, 0, None, closed="left")],
     }
-    _divides_by_spread: ClassVar[bool] = False
+    divides_by_spread: ClassVar[bool] = False
 
     def __init__(self, window_length: int = 11, *, polyorder: int = 2, deriv: int = 1) -> None:
         self.window_length = window_length
@@ -185,7 +184,7 @@ def _cells(rows: np.ndarray, bands: np.ndarray, shape: tuple[int, ...]) -> Any:
     return ... if (len(rows), len(bands)) == shape else np.ix_(rows, bands)
 
 
-def _map_spectra(spectra: xr.DataArray, function: Callable[[Any], np.ndarray]) -> Any:
+def map_spectra(spectra: xr.DataArray, function: Callable[[Any], np.ndarray]) -> Any:
     """Apply a function to whole spectra: at once if they are few, or else when they are read."""
     if not spectra.chunks and spectra.nbytes < _MOST_EAGER_BYTES:
         return function(spectra.variable)

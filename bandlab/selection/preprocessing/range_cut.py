@@ -7,6 +7,7 @@ import numpy as np
 import xarray as xr
 
 from bandlab.core.errors import BandlabError
+from bandlab.selection.limits import in_range
 from bandlab.selection.preprocessing.base import Preprocessor
 
 
@@ -54,7 +55,7 @@ class RangeCut(Preprocessor):
         start = -np.inf if self.start is None else self.start
         low, high = sorted((start, np.inf if self.end is None else self.end))
         axis = np.asarray(axis, dtype=float)
-        self.kept_ = np.flatnonzero((low <= axis) & (axis <= high))
+        self.kept_ = np.flatnonzero(in_range(axis, low, high))
         if not len(self.kept_):
             raise BandlabError(
                 f"no band lies from {low:g} to {high:g}; they span {axis.min():g} to {axis.max():g}"
