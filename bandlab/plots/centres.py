@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
@@ -14,13 +13,14 @@ from bandlab.core.errors import BandlabError
 from bandlab.core.model import as_spectra, is_cube
 from bandlab.core.wavelength import band_axis, band_labels
 from bandlab.criteria.centres import nearest_centres
-from bandlab.plots.clusters import cluster_colours, in_like_order, method_line, segments
+from bandlab.plots.clusters import cluster_colours, in_like_order, method_line
+from bandlab.plots.geometry import padded, segments
 from bandlab.plots.images import paint, picture, pixel_axes, png, rgb
 from bandlab.plots.spectrum import broken_at_gaps
-from bandlab.plots.style import BLACK, GREY, add, name_axes, plain
+from bandlab.plots.storyboard import Changes
+from bandlab.plots.style import BLACK, GREY, LEGEND_BELOW, add, name_axes, plain
 
 Cell = tuple[int, int]
-Changes = dict[int, dict[str, Any]]
 
 _FEW_BANDS = 8
 _MAP_SIDE, _N_DOTS, _TRAIL, _MOST_VERTICES = 200, 600, 6, 300
@@ -73,8 +73,7 @@ class CentrePanels:
         if self._image is not None:
             self._map = add(figure, picture(self._painted(0), self._stride), *cells[3])
             pixel_axes(figure, *cells[3])
-        legend = {"orientation": "h", "x": 0, "y": 0, "yref": "container", "yanchor": "bottom"}
-        figure.update_layout(legend=legend, margin_b=104)
+        figure.update_layout(legend=LEGEND_BELOW, margin_b=104)
 
     def at(self, step: int) -> Changes:
         place = self._place_at[step]
@@ -216,12 +215,6 @@ def telling_bands(trace: xr.Dataset) -> tuple[int, int]:
     merit = left + 1e-9 * centres.var(axis=0)
     merit[first] = -1
     return first, int(merit.argmax())
-
-
-def padded(values: np.ndarray) -> list[float]:
-    """An axis range a little wider than the values."""
-    margin = 0.05 * (np.ptp(values) or 1)
-    return [float(values.min() - margin), float(values.max() + margin)]
 
 
 def _glimpses(

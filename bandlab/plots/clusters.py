@@ -8,11 +8,13 @@ import xarray as xr
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
+from bandlab.plots.geometry import segments
 from bandlab.plots.images import class_colours, paint, picture, pixel_axes, preview, rgb
 from bandlab.plots.style import (
     BLACK,
     BLUE,
     GREEN,
+    LEGEND_BELOW,
     ORANGE,
     PALE,
     VERMILION,
@@ -37,12 +39,6 @@ def method_line(method: str) -> dict[str, Any]:
 
 def cluster_colours(n_clusters: int) -> list[str]:
     return class_colours(None, np.arange(n_clusters))
-
-
-def segments(*ends: np.ndarray) -> dict[str, np.ndarray]:
-    """``x`` and ``y`` for separate lines, each through the same row of these ``(n, 2)`` arrays."""
-    x, y = np.stack([*ends, np.full(ends[0].shape, np.nan)], axis=1).reshape(-1, 2).T
-    return {"x": x.astype(np.float32), "y": y.astype(np.float32)}
 
 
 def spokes(points: np.ndarray, sets: dict[str, np.ndarray], x: str, y: str) -> go.Figure:
@@ -114,5 +110,4 @@ def convergence_curves(curves: xr.DataArray, columns: int = 2) -> go.Figure:
             add(figure, go.Scatter(**outline, **fill, **group, showlegend=False), *cell)
             add(figure, go.Scatter(x=x, y=middle, line=line, **group, showlegend=not place), *cell)
         name_axes(figure, *cell, "Evaluations", "Cost")
-    legend = {"orientation": "h", "x": 0, "y": 0, "yref": "container", "yanchor": "bottom"}
-    return figure.update_xaxes(type="log", dtick=1).update_layout(legend=legend, margin_b=84)
+    return figure.update_xaxes(type="log", dtick=1).update_layout(legend=LEGEND_BELOW, margin_b=84)

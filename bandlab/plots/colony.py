@@ -4,7 +4,6 @@ Each function draws a panel, and returns a function from a step to the data of i
 """
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,6 +12,8 @@ import xarray as xr
 
 from bandlab.core.wavelength import band_axis
 from bandlab.plots.images import paint, png, rgb
+from bandlab.plots.names import tick_text
+from bandlab.plots.storyboard import Changes
 from bandlab.plots.style import (
     BLACK,
     BLUE,
@@ -27,7 +28,7 @@ from bandlab.plots.style import (
     plain,
 )
 
-Moving = Callable[[int], dict[int, dict[str, Any]]]
+Moving = Callable[[int], Changes]
 
 _GROUP_COLOURS = (ORANGE, SKY, GREEN, PURPLE)
 
@@ -85,7 +86,7 @@ def add_ants(figure: go.Figure, trace: xr.Dataset, row: int, col: int) -> Moving
     span = [ants.shape[1] + 0.5, 0.5]
     figure.update_yaxes(title_text="Ant", range=span, scaleanchor=False, row=row, col=col)
 
-    def moving(step: int) -> dict[int, dict[str, Any]]:
+    def moving(step: int) -> Changes:
         codes, rows = np.where(ants[step], tints + 3, 0), mutated[step].astype(int)
         flipped = mutants[step] != ants[step, rows]
         codes[rows] = np.where(flipped, 1 + kept[step][:, None], codes[rows])
@@ -107,7 +108,7 @@ def add_mutations(figure: go.Figure, trace: xr.Dataset, row: int, col: int) -> M
     figure.update_yaxes(range=[-reach, reach], zeroline=True, zerolinecolor=GREY, row=row, col=col)
     figure.update_xaxes(range=[0.4, len(places) + 0.6], tick0=1, tickformat="d", row=row, col=col)
 
-    def moving(step: int) -> dict[int, dict[str, Any]]:
+    def moving(step: int) -> Changes:
         outcomes = zip(mutated[step], kept[step], strict=True)
         text = [f"ant {ant + 1}<br>{'kept' if won else 'undone'}" for ant, won in outcomes]
         colours = np.where(kept[step], BLACK, GREY).tolist()
@@ -154,7 +155,7 @@ def _feature_axis(figure: go.Figure, trace: xr.Dataset, row: int, col: int) -> N
         title_text="Feature number" if "band_name" in trace.coords else title,
         range=[-0.5, len(axis) - 0.5],
         tickvals=places,
-        ticktext=[f"{value:.4g}" for value in axis[places]],
+        ticktext=[tick_text(value) for value in axis[places]],
         showgrid=False,
         row=row,
         col=col,

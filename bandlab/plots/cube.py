@@ -8,8 +8,10 @@ from bandlab.core.blocks import spread_sample
 from bandlab.core.usable import usable_bands
 from bandlab.core.wavelength import band_axis, wavelength_units
 from bandlab.plots.images import NO_DATA, picture, pixel_axes, preview, shade, stretch
-from bandlab.plots.spectrum import broken_at_gaps, spectrum_line
-from bandlab.plots.style import BLUE, ORANGE, VERMILION, add, name_axes, panels, plain
+from bandlab.plots.names import value_title
+from bandlab.plots.spectrum import broken_at_gaps, good_values, spectrum_line
+from bandlab.plots.storyboard import Changes
+from bandlab.plots.style import BLUE, ORANGE, VERMILION, add, name_axes, panels
 
 # Near infrared, red and green: the usual false colour, in which vegetation is red.
 _FALSE_COLOUR_NM = (860, 660, 550)
@@ -37,11 +39,9 @@ def band_pixels(spectra: xr.DataArray, bands: list[int]) -> np.ndarray:
     return np.where(missing, NO_DATA, 255 * shares).astype(np.uint8)
 
 
-def pixel_traces(spectra: xr.DataArray, row: int, column: int, bands: list[int]) -> dict[int, dict]:
+def pixel_traces(spectra: xr.DataArray, row: int, column: int, bands: list[int]) -> Changes:
     """The traces of :func:`cube_figure` that follow the pixel and the bands in view."""
-    axis, values = band_axis(spectra)[0], spectra.variable[row, column].to_numpy().astype(float)
-    if "good" in spectra.coords:
-        values[~spectra["good"].to_numpy().astype(bool)] = np.nan
+    axis, values = band_axis(spectra)[0], good_values(spectra[row, column])
     return {
         PIXEL: {"x": [column], "y": [row]},
         SPECTRUM: broken_at_gaps(axis, values),
@@ -66,6 +66,5 @@ def cube_figure(spectra: xr.DataArray, bands: list[int] | None = None) -> go.Fig
     pixel_axes(figure, 1, 1)
     figure.update_xaxes(range=[-0.5, n_columns - 0.5], row=1, col=1)
     figure.update_yaxes(range=[n_rows - 0.5, -0.5], row=1, col=1)
-    quantity = plain(spectra.attrs.get("long_name", "Value (the data's units)"))
-    name_axes(figure, 1, 2, axis_title, quantity)
+    name_axes(figure, 1, 2, axis_title, value_title(spectra))
     return figure.update_layout(showlegend=False)

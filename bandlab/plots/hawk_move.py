@@ -7,7 +7,10 @@ import plotly.graph_objects as go
 import xarray as xr
 
 from bandlab.core.wavelength import band_axis
+from bandlab.plots.geometry import uprights
 from bandlab.plots.hawks import COLOURS, add_key
+from bandlab.plots.names import tick_text
+from bandlab.plots.storyboard import Changes
 from bandlab.plots.style import BLACK, GREY, VERMILION, add, name_axes
 
 _SHOWN = 10
@@ -58,7 +61,7 @@ class MovePanel:
         figure.update_xaxes(range=[-0.6, _SHOWN - 0.4], row=row, col=col, **hidden)
         figure.update_yaxes(range=[-0.2, 1.22], dtick=0.5, row=row, col=col)
 
-    def at(self, step: int) -> dict[int, dict[str, Any]]:
+    def at(self, step: int) -> Changes:
         stages = self._trace["move"].to_numpy()[step]
         bands = _telling_bands(stages)
         prey, before, aim, after, final = stages[:, bands]
@@ -67,17 +70,17 @@ class MovePanel:
         colour = COLOURS[phase] if step else GREY
         points = [(places - 0.3, prey), (places, before), (places, aim), (places, after)]
         points.append((places[mutated] + 0.25, final[mutated]))
-        moving: dict[int, dict[str, Any]] = {
+        moving: Changes = {
             number: {"x": x, "y": y} for number, (x, y) in zip(self._marks, points, strict=True)
         }
         moving[self._marks[2]]["marker.color"] = colour
         return moving | {
-            self._path: {**_strokes(places, before, aim), "line.color": colour},
-            self._flip: _strokes(places[mutated] + 0.25, after[mutated], final[mutated]),
+            self._path: {**uprights(places, before, aim), "line.color": colour},
+            self._flip: uprights(places[mutated] + 0.25, after[mutated], final[mutated]),
             self._labels: {
                 "x": places,
                 "y": np.full(len(bands), -0.13),
-                "text": [f"{value:.4g}" for value in self._axis[bands]],
+                "text": [tick_text(value) for value in self._axis[bands]],
             },
         }
 
@@ -108,8 +111,3 @@ def _telling_bands(stages: np.ndarray) -> np.ndarray:
     interest[np.argsort(-prey)[:4]] += 2
     interest[np.flatnonzero(after != final)[:2]] += 2
     return np.sort(np.argsort(-interest)[:_SHOWN])
-
-
-def _strokes(places: np.ndarray, start: np.ndarray, end: np.ndarray) -> dict[str, np.ndarray]:
-    ends = np.column_stack([start, end, np.full(len(places), np.nan)])
-    return {"x": np.repeat(places, 3), "y": ends.ravel()}

@@ -5,6 +5,7 @@ import plotly.graph_objects as go
 import xarray as xr
 
 from bandlab.core.wavelength import band_labels
+from bandlab.plots.geometry import segments
 from bandlab.plots.style import (
     BLUE,
     GREEN,
@@ -111,9 +112,8 @@ def add_first_population(figure: go.Figure, trace: xr.Dataset, row: int, col: in
     bands = [trace.sizes["band"] // 3, 2 * trace.sizes["band"] // 3]
     drawn, mapped, kept = trace["start"].to_numpy()[:, :, bands]
     opposed = kept[~(kept[:, None] == mapped).all(axis=2).any(axis=1)]
-    paths = np.stack([drawn, mapped, np.full_like(drawn, np.nan)], axis=1).reshape(-1, 2)
     line = {"color": SKY, "width": 0.7}
-    add(figure, go.Scatter(x=paths[:, 0], y=paths[:, 1], mode="lines", line=line), row, col)
+    add(figure, go.Scatter(**segments(drawn, mapped), mode="lines", line=line), row, col)
     stages = [
         ("● drawn", drawn, GREY, "circle", 6, True),
         ("■ tent map", mapped, BLUE, "square", 6, trace.attrs["tent_map"]),

@@ -59,7 +59,7 @@ def shade(shares: np.ndarray, scale: str = "Greys_r") -> np.ndarray:
 
 def rgb(colours: list[str]) -> np.ndarray:
     """CSS colours as rows of red, green and blue."""
-    return np.array([ImageColor.getrgb(colour)[:3] for colour in colours])
+    return np.array([ImageColor.getrgb(colour)[:3] for colour in colours]).reshape(-1, 3)
 
 
 def class_colours(target: xr.DataArray | None, classes: np.ndarray) -> list[str]:

@@ -8,7 +8,7 @@ import xarray as xr
 from bandlab.core.wavelength import band_axis, band_labels
 from bandlab.evaluation.results import ALL, BASELINES, EVEN, RANDOM
 from bandlab.evaluation.summary import plain_name, summarise
-from bandlab.plots.names import SLANTED, SLANTED_ROOM, short
+from bandlab.plots.names import SLANTED, SLANTED_ROOM, short, value_title
 from bandlab.plots.spectrum import broken_at_gaps, spectrum_line
 from bandlab.plots.style import (
     BLACK,
@@ -117,7 +117,7 @@ def bands_figure(along_bands: xr.Dataset) -> go.Figure:
     rules = [
         {**rule, "x0": x, "x1": x, "line": {"color": VERMILION, "width": 1}} for x in axis[selected]
     ]
-    quantity = plain(along_bands["spread"].attrs.get("long_name", "Value (the data's units)"))
+    quantity = value_title(along_bands["spread"])
     figure.update_layout(shapes=rules, showlegend=False, hovermode="x", yaxis_title=quantity)
     if stable:
         shares = 100 * along_bands["stability"].to_numpy()

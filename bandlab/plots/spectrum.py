@@ -25,6 +25,14 @@ def broken_at_gaps(axis: np.ndarray, values: np.ndarray) -> dict[str, np.ndarray
     }
 
 
+def good_values(spectra: xr.DataArray) -> np.ndarray:
+    """A few spectra as floats, missing in the bands that are marked bad."""
+    values = spectra.to_numpy().astype(float)
+    if "good" in spectra.coords:
+        values[..., ~spectra["good"].to_numpy().astype(bool)] = np.nan
+    return values
+
+
 def spectrum_line(axis: np.ndarray, values: np.ndarray, **style: Any) -> go.Scatter:
     """A spectrum as a line, grey unless ``style`` says otherwise."""
     defaults = {"mode": "lines", "line": {"color": GREY, "width": 1.5}, "showlegend": False}

@@ -10,6 +10,9 @@ import plotly.graph_objects as go
 
 from bandlab.plots.style import plain
 
+#: The properties to set on each moving trace, by its number in the figure.
+Changes = dict[int, dict[str, Any]]
+
 
 class Frame(NamedTuple):
     """One step: a plain sentence on what happened and why, and the data of the moving traces.
@@ -20,7 +23,7 @@ class Frame(NamedTuple):
     """
 
     caption: str
-    traces: dict[int, dict[str, Any]]
+    traces: Changes
 
 
 @dataclass(frozen=True)

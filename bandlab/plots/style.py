@@ -16,6 +16,9 @@ SYMBOLS = ("circle", "square", "diamond", "x", "triangle-up", "triangle-down", "
 # For wherever a figure is shown. By default plotly offers a button that uploads the figure's data.
 CONFIG = {"showSendToCloud": False, "displaylogo": False, "typesetMath": False, "responsive": True}
 
+#: A legend in a row along the foot of the figure, below the axes' titles.
+LEGEND_BELOW = {"orientation": "h", "x": 0, "y": 0, "yref": "container", "yanchor": "bottom"}
+
 _AXIS = {"gridcolor": "#EEF0F3", "linecolor": GREY, "zeroline": False, "title": {"standoff": 6}}
 # Small on purpose: a widget copies its template at every repaint.
 TEMPLATE = go.layout.Template(

@@ -1,14 +1,14 @@
 """Panels for a population of subsets, a bulletin board, a pheromone matrix and an ant's path."""
 
-from typing import Any
-
 import numpy as np
 import plotly.graph_objects as go
 import xarray as xr
 
 from bandlab.core.wavelength import band_axis
+from bandlab.plots.geometry import padded, uprights
 from bandlab.plots.images import png, shade
 from bandlab.plots.spectrum import broken_at_gaps
+from bandlab.plots.storyboard import Changes
 from bandlab.plots.style import (
     BLACK,
     BLUE,
@@ -23,8 +23,6 @@ from bandlab.plots.style import (
 )
 from bandlab.search.fish import BEHAVIOURS
 
-Traces = dict[int, dict[str, Any]]
-
 _BEHAVIOUR_MARKS = {
     "swarm": {"color": PURPLE, "symbol": "square"},
     "follow": {"color": GREEN, "symbol": "diamond"},
@@ -35,20 +33,10 @@ _MATRIX_SIDE = 100
 _LEAST_ODDS = 1e-4
 
 
-def _ticks(x: np.ndarray, low: Any, high: Any) -> dict[str, np.ndarray]:
-    """Upright strokes as one broken line, which paints far quicker than as many markers."""
-    x, low, high = (np.ravel(each) for each in np.broadcast_arrays(x, low, high))
-    return {
-        "x": np.repeat(x, 3).astype(np.float32),
-        "y": np.column_stack([low, high, np.full(len(x), np.nan)]).ravel().astype(np.float32),
-    }
-
-
 def _wavelength_panel(figure: go.Figure, trace: xr.Dataset, row: int, y_title: str) -> np.ndarray:
     axis, title = band_axis(trace)
     name_axes(figure, row, 1, title, y_title)
-    margin = 0.02 * np.ptp(axis) or 1
-    figure.update_xaxes(range=[axis.min() - margin, axis.max() + margin], row=row, col=1)
+    figure.update_xaxes(range=padded(axis, 0.02), row=row, col=1)
     return axis
 
 
@@ -74,9 +62,9 @@ class PopulationPanel:
             self._users[add(figure, marks, row, 1)] = used
         figure.update_yaxes(range=[-0.5, n_members + 1], showgrid=False, row=row, col=1)
 
-    def at(self, index: int) -> Traces:
+    def at(self, index: int) -> Changes:
         places, rows = self._axis[self._members[index]], self._rows[:, None]
-        traces: Traces = {self._held: _ticks(places, rows - 0.4, rows + 0.4)}
+        traces: Changes = {self._held: uprights(places, rows - 0.4, rows + 0.4)}
         for number, used in self._users.items():
             # A point off the axes keeps an unused behaviour in the legend.
             x = np.append(places[used[index], -1], self._axis[0])
@@ -98,12 +86,12 @@ class BoardPanel:
         self._edge = self._axis.max() + 0.019 * np.ptp(self._axis)
         figure.update_yaxes(range=[trace.sizes["rank"] + 0.6, 0.4], dtick=1, row=row, col=1)
 
-    def at(self, board: np.ndarray, values: np.ndarray, lit: int = 0) -> Traces:
+    def at(self, board: np.ndarray, values: np.ndarray, lit: int = 0) -> Changes:
         filled = ~np.isnan(values)
         places, ranks = self._axis[board[filled]], np.flatnonzero(filled)[:, None] + 1
         return {
-            self._all: _ticks(places, ranks - 0.3, ranks + 0.3),
-            self._lit: _ticks(places[lit], ranks[lit] - 0.4, ranks[lit] + 0.4),
+            self._all: uprights(places, ranks - 0.3, ranks + 0.3),
+            self._lit: uprights(places[lit], ranks[lit] - 0.4, ranks[lit] + 0.4),
             self._values: {
                 "x": np.full(len(ranks), self._edge),
                 "y": ranks.ravel(),
@@ -135,7 +123,7 @@ class PheromonePanel:
         figure.update_xaxes(**span, showgrid=False, constraintoward="right", row=row, col=col)
         figure.update_yaxes(**span, showgrid=False, row=row, col=col)
 
-    def at(self, log_pheromone: np.ndarray, top: float) -> Traces:
+    def at(self, log_pheromone: np.ndarray, top: float) -> Changes:
         """``top`` is the natural logarithm of the τ that gets the brightest colour."""
         squares = np.full(self._side**2, -1.0, dtype=np.float32)
         np.maximum.at(squares, self._squares, log_pheromone.ravel())
@@ -164,16 +152,16 @@ class AntPanel:
         labels = ["0.01%", "0.1%", "1%", "10%", "100%", "path"]
         figure.update_yaxes(type="log", range=[-4, 2.6], ticktext=labels, **ticks)
 
-    def at(self, path: np.ndarray, odds: np.ndarray | None) -> Traces:
+    def at(self, path: np.ndarray, odds: np.ndarray | None) -> Changes:
         """``path`` ends with the band that was taken against these odds."""
         places, heights = self._axis[path], self._heights[: len(path)]
-        traces: Traces = {
+        traces: Changes = {
             self._path: {"x": places, "y": heights},
             self._odds: {"x": [], "y": []},
             self._taken: {"x": [], "y": []},
         }
         if odds is not None:
             seen, chance = odds > _LEAST_ODDS, max(float(odds[path[-1]]), _LEAST_ODDS)
-            traces[self._odds] = _ticks(self._axis[seen], _LEAST_ODDS, odds[seen])
+            traces[self._odds] = uprights(self._axis[seen], _LEAST_ODDS, odds[seen])
             traces[self._taken] = {"x": places[[-1, -1]], "y": [chance, heights[-1]]}
         return traces

@@ -7,9 +7,9 @@ import numpy as np
 import plotly.graph_objects as go
 import xarray as xr
 
-from bandlab.plots.centres import CentrePanels, Changes
-from bandlab.plots.clusters import segments
-from bandlab.plots.storyboard import Frame, Storyboard
+from bandlab.plots.centres import CentrePanels
+from bandlab.plots.geometry import segments
+from bandlab.plots.storyboard import Changes, Frame, Storyboard
 from bandlab.plots.style import BLACK, GREEN, GREY, PALE, SKY, VERMILION, add, panels
 from bandlab.search.bees import EMPLOYED, ONLOOKERS, chances
 

@@ -16,7 +16,7 @@ from bandlab.plots.spectrum import (
     on_mean_spectrum,
     spectrum_line,
 )
-from bandlab.plots.storyboard import Frame, Storyboard
+from bandlab.plots.storyboard import Changes, Frame, Storyboard
 from bandlab.plots.style import BLUE, GREY, PALE, VERMILION, add, name_axes, panels
 
 
@@ -72,7 +72,7 @@ def storyboard(trace: xr.Dataset, data: xr.Dataset | None = None) -> Storyboard:
             ending = f"; only the first {kept} were kept"
         else:
             ending = "; this is the knee, after which the gains are small" * (step + 1 == knee)
-        moving: dict[int, dict] = {
+        moving: Changes = {
             now: broken_at_gaps(axis, np.maximum(indices[step], floor / 4)),
             winner: {"x": [axis[band]], "y": [index]},
             cursor: {"x": [step + 1], "y": [np.sqrt(index)]},

@@ -1,16 +1,15 @@
 """Harris hawks: who holds which bands, why each moved as it did, and the race against a rival."""
 
-from typing import Any
-
 import numpy as np
 import plotly.graph_objects as go
 import xarray as xr
 
 from bandlab.core.wavelength import band_axis
 from bandlab.plots import hawks as drawing
+from bandlab.plots.geometry import padded, uprights
 from bandlab.plots.hawk_move import MovePanel, explain_move
 from bandlab.plots.spectrum import spectrum_line
-from bandlab.plots.storyboard import Frame, Storyboard
+from bandlab.plots.storyboard import Changes, Frame, Storyboard
 from bandlab.plots.style import BLACK, BLUE, GREY, ORANGE, add, name_axes, panels, plain
 from bandlab.search.hawks import LEVY_DIVE, SOFT_BESIEGE
 
@@ -69,7 +68,6 @@ class _Flock:
         heights = n_rows - (n_rows - 1) * (mean - mean.min()) / (np.ptp(mean) or 1)
         add(figure, spectrum_line(self._axis, heights, hoverinfo="skip", opacity=0.6), 1, 1)
         width = float(np.clip(700 / len(self._axis), 1.2, 5))
-        # The first population has no phase, and -1 picks the last colour.
         self._ticks = [
             add(figure, go.Scatter(mode="lines", line={"color": c, "width": width}, name=n), 1, 1)
             for n, c in zip(
@@ -77,20 +75,18 @@ class _Flock:
             )
         ]
         name_axes(figure, 1, 1, title, "Hawk")
-        margin = 0.01 * (np.ptp(self._axis) or 1)
-        figure.update_xaxes(range=[self._axis.min() - margin, self._axis.max() + margin], row=1)
+        figure.update_xaxes(range=padded(self._axis, 0.01), row=1)
         rows = list(range(0, n_rows + 1, 1 if n_rows <= 10 else 2))
         labels = {"tickvals": rows, "ticktext": ["Prey", *rows[1:]], "tickfont_size": 10}
         figure.update_yaxes(range=[n_rows + 0.6, -0.6], showgrid=False, row=1, **labels)
 
-    def at(self, step: int) -> dict[int, dict[str, Any]]:
+    def at(self, step: int) -> Changes:
         rows, bands = np.nonzero(np.vstack([self._prey[step], self._masks[step]]))
+        # The first population has no phase, and its -1 wraps round to the last colour.
         kinds = np.append(len(drawing.PHASES), self._phases[step])[rows] % len(self._ticks)
+        places, lows, highs = self._axis[bands], rows - 0.4, rows + 0.4
         return {
-            number: {
-                "x": np.repeat(self._axis[bands[kinds == kind]], 3).astype(np.float32),
-                "y": (rows[kinds == kind, None] + [-0.4, 0.4, np.nan]).ravel().astype(np.float32),
-            }
+            number: uprights(places[kinds == kind], lows[kinds == kind], highs[kinds == kind])
             for kind, number in enumerate(self._ticks)
         }
 
@@ -105,7 +101,7 @@ class _PhaseDiagram:
         dots = go.Scatter(mode="markers+text", marker=marker, textfont_size=10, name="Hawk")
         self._dots = add(figure, dots, 2, 1)
 
-    def at(self, step: int) -> dict[int, dict[str, Any]]:
+    def at(self, step: int) -> Changes:
         hawks = np.flatnonzero(self._phases[step] >= 0)
         dots = {
             "x": np.abs(self._energies[step, hawks]),
@@ -135,7 +131,7 @@ class _Race:
         figure.update_xaxes(range=[-0.02 * last, 1.02 * last], row=3, col=2)
         figure.update_yaxes(range=[low - margin, high + 2 * margin], row=3, col=2)
 
-    def at(self, iteration: int) -> dict[int, dict[str, Any]]:
+    def at(self, iteration: int) -> Changes:
         moving = {}
         for number, (iterations, costs) in self._lines.items():
             seen = np.flatnonzero(iterations <= iteration)

@@ -1,7 +1,6 @@
 """An ant colony round by round: probabilities, pheromone, the ants' choices and mutations."""
 
 from collections import Counter
-from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
@@ -9,7 +8,7 @@ import xarray as xr
 
 from bandlab.plots import colony
 from bandlab.plots.gallery import add_gallery, gallery_title
-from bandlab.plots.storyboard import Frame, Storyboard
+from bandlab.plots.storyboard import Changes, Frame, Storyboard
 from bandlab.plots.style import panels, plain
 
 
@@ -39,7 +38,7 @@ def storyboard(
     rounds = max((run["iteration"].to_numpy() for run, _ in runs), key=lambda each: each[-1])
 
     def frame(step: int) -> Frame:
-        moving: dict[int, dict[str, Any]] = {}
+        moving: Changes = {}
         news = [f"Round {rounds[step]}."]
         for run, parts in runs:
             # A colony that has stopped stays as it ended.

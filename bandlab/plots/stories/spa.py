@@ -1,14 +1,12 @@
 """SPA: the winning chain, link by link, and how it compares with the other starts."""
 
-from typing import Any
-
 import numpy as np
 import plotly.graph_objects as go
 import xarray as xr
 
 from bandlab.core.wavelength import band_axis, band_labels
 from bandlab.plots.spectrum import add_mean_spectrum, broken_at_gaps, on_mean_spectrum
-from bandlab.plots.storyboard import Frame, Storyboard
+from bandlab.plots.storyboard import Changes, Frame, Storyboard
 from bandlab.plots.style import BLACK, BLUE, VERMILION, add, name_axes, panels, plain
 
 _FLOOR = 1e-14
@@ -64,7 +62,7 @@ def storyboard(trace: xr.Dataset, data: xr.Dataset | None = None) -> Storyboard:
             caption += " No other start or length does better, so these bands are chosen."
         so_far = chain[: step + 1]
         numbers = [str(link + 1) for link in range(step + 1)]
-        moving: dict[int, dict[str, Any]] = {
+        moving: Changes = {
             links: {**on_mean_spectrum(trace, so_far), "text": numbers},
             curve: broken_at_gaps(axis, shares[step]),
             peak: {"x": axis[[band]], "y": shares[step, [band]]},

@@ -5,6 +5,7 @@ import plotly.graph_objects as go
 import xarray as xr
 
 from bandlab.core.wavelength import band_axis, band_labels
+from bandlab.plots.geometry import padded
 from bandlab.plots.spectrum import add_mean_spectrum, broken_at_gaps, on_mean_spectrum
 from bandlab.plots.storyboard import Frame, Storyboard
 from bandlab.plots.style import BLACK, BLUE, GREEN, GREY, VERMILION, add, name_axes, panels, plain
@@ -32,8 +33,7 @@ def storyboard(trace: xr.Dataset, data: xr.Dataset | None = None) -> Storyboard:
     pick = add(figure, go.Scatter(mode="markers", marker=ring, showlegend=False), 2, 1)
     name_axes(figure, 2, 1, axis_title, "Gain ÷ the largest gain")
     figure.update_yaxes(range=[-0.05, 1.12], row=2, col=1)
-    margin = 0.03 * np.ptp(axis) or 1
-    figure.update_xaxes(range=[axis.min() - margin, axis.max() + margin], col=1)
+    figure.update_xaxes(range=padded(axis, 0.03), col=1)
 
     curve = go.Scatter(x=steps, y=errors, mode="lines+markers", line=line, showlegend=False)
     add(figure, curve.update(marker_size=4), 1, 2)

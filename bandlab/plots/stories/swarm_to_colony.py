@@ -9,10 +9,10 @@ import xarray as xr
 
 from bandlab.core.wavelength import band_labels
 from bandlab.plots.spectrum import add_mean_spectrum, on_mean_spectrum
-from bandlab.plots.storyboard import Frame, Storyboard
+from bandlab.plots.storyboard import Changes, Frame, Storyboard
 from bandlab.plots.style import BLUE, GREY, ORANGE, VERMILION, add, name_axes, panels, plain
 from bandlab.plots.subset_map import SubsetMap, has_class_map
-from bandlab.plots.swarm_panels import AntPanel, BoardPanel, PheromonePanel, PopulationPanel, Traces
+from bandlab.plots.swarm_panels import AntPanel, BoardPanel, PheromonePanel, PopulationPanel
 from bandlab.search.ants import first_pheromone, pooled_cells
 from bandlab.search.fish import BEHAVIOURS, relative_gain
 
@@ -105,7 +105,7 @@ class _Story:
             label = {"annotation_text": "handoff ", "annotation_position": "left"}
             figure.add_vline(x[self.n_seeding - 1], **label, **mark)
 
-    def _scene(self, row: int, *, lit: int = 0) -> Traces:
+    def _scene(self, row: int, *, lit: int = 0) -> Changes:
         """The panels as they stand at this row of the boards, before any ant is drawn."""
         traces = self.board.at(self.boards[row], self.values[row], lit)
         traces[self.cursor] = {"x": self.clock[[row]], "y": self.values[[row], 0]}
@@ -120,7 +120,7 @@ class _Story:
 
     def _colony(
         self, log_pheromone: np.ndarray, path: np.ndarray, odds: np.ndarray | None = None
-    ) -> Traces:
+    ) -> Changes:
         if self.ant is None or self.pheromone is None:
             return {}
         top = max(log_pheromone.max(), np.log(1 + self.trace.sizes["rank"]))
