@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from bandlab.cli.terminal import printable
 from bandlab.core.errors import BandlabError
 
 COMMANDS = ("app", "info", "select", "cluster", "features")
@@ -27,7 +28,7 @@ class _Commands(click.Group):
         except BrokenPipeError:
             raise
         except (BandlabError, OSError) as error:
-            raise click.ClickException(" ".join(str(error).split())) from error
+            raise click.ClickException(" ".join(printable(str(error)).split())) from error
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

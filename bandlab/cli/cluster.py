@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from bandlab.cli.inputs import load_input, reading_options
-from bandlab.cli.progress import progress_bar
+from bandlab.cli.terminal import progress_bar
 
 if TYPE_CHECKING:
     import pandas as pd

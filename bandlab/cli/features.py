@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from bandlab.cli.progress import progress_bar
+from bandlab.cli.terminal import printable, progress_bar
 
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
@@ -53,7 +53,7 @@ def features(folder: Path, out: Path, ungrouped: bool, **options: Any) -> None:
     if "target" not in data:
         click.echo("There are no sub-folders, so the objects have no classes.", err=True)
         return
-    counts = class_counts(data)
+    counts = class_counts(data).rename(index=printable)
     click.echo(counts.to_string())
     if "groups" in data and (lone := counts.index[counts["photographs"] == 1].tolist()):
         click.echo(

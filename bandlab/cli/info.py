@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from bandlab.cli.inputs import load_input, reading_options
-from bandlab.cli.progress import progress_bar
+from bandlab.cli.terminal import printable, progress_bar
 
 _MOST_NAMES = 20
 
@@ -27,8 +27,7 @@ def info(sources: tuple[str, ...], as_json: bool, **options: Any) -> None:
         return
     for label, text in _lines(facts):
         if text:
-            # Names come from the file, and must not steer the terminal.
-            click.echo(f"{label:<11}{''.join(c if c.isprintable() else ' ' for c in text)}")
+            click.echo(f"{label:<11}{printable(text)}")
 
 
 def _lines(facts: dict[str, Any]) -> Iterator[tuple[str, str | None]]:

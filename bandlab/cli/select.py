@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from bandlab.cli.inputs import load_input, reading_options
-from bandlab.cli.progress import progress_bar
+from bandlab.cli.terminal import printable, progress_bar
 from bandlab.core.errors import BandlabError
 
 if TYPE_CHECKING:
@@ -115,8 +115,7 @@ def select(
         click.echo(json.dumps(_as_json(choice, paths), indent=2))
         return
     for line in _as_lines(choice, paths):
-        # Names come from the file, and must not steer the terminal.
-        click.echo("".join(c if c.isprintable() else " " for c in line).rstrip())
+        click.echo(printable(line).rstrip())
 
 
 def _take_settings(options: dict[str, Any]) -> dict[str, Any]:

@@ -66,3 +66,10 @@ def test_a_fault_is_one_line_and_a_failure(arguments, message):
 def test_every_option_of_open_data_is_on_the_command_line():
     options = set(inspect.signature(bl.open_data).parameters) - {"path"}
     assert options == {parameter.name for parameter in info.params} - {"sources", "as_json"}
+
+
+def test_a_refusal_holds_no_control_characters(tmp_path):
+    (path := tmp_path / "bell.csv").write_text("Lot\x1b[2J,850,852\nA,0.3,0.4\nB,0.5,0.6\n")
+    result = CliRunner().invoke(main, ["info", str(path), "--target", "no\x1b[2J"], color=True)
+    assert result.exit_code == 1
+    assert "[2J" in result.stderr and "\x1b" not in result.stderr

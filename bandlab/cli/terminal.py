@@ -1,4 +1,4 @@
-"""A progress bar for long commands."""
+"""What commands show on the terminal: progress, and text that holds users' names."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,3 +20,8 @@ def progress_bar() -> Iterator[None]:
 
         with watch(show):
             yield
+
+
+def printable(line: str) -> str:
+    """A line without control characters, so that a name from a file cannot steer the terminal."""
+    return "".join(each if each.isprintable() else " " for each in line)
