@@ -110,6 +110,27 @@ def test_labels_can_be_uploaded_after_their_cube(bench, root):
     assert bench.results.data.target.class_names == ["Water", "Crop", "Forest"]
 
 
+def test_labels_named_like_their_cube_do_not_replace_it(bench, root):
+    change(bench, bench.opening.source, "Upload")
+    bench.opening.take_upload(uploaded(root / "scene.img", root / "scene.hdr"))
+    bench.wait()
+    masks = [(root / f"labels.{end}").replace(root / f"scene.{end}") for end in ("img", "hdr")]
+    bench.opening.take_labels(uploaded(*masks))
+    bench.wait()
+    assert bench.results.data.sizes["band"] == 20
+    assert bench.results.data.target.class_names == ["Water", "Crop", "Forest"]
+
+
+def test_uploaded_bands_are_stacked_by_their_numbers(bench, root):
+    files = [root / f"B{number}.tif" for number in range(1, 12)]
+    for number, file in enumerate(files, start=1):
+        bl.save_data(bl.make_dataset(number + np.arange(16).reshape(4, 4, 1) / 100), file)
+    change(bench, bench.opening.source, "Upload")
+    bench.opening.take_upload(uploaded(*files))
+    bench.wait()
+    assert bench.results.data.spectra[0, 0].values.tolist() == list(range(1, 12))
+
+
 def test_an_upload_comes_in_pieces_and_has_a_limit():
     batches, replies = [], []
     zone = DropZone("Drop", batches.append)

@@ -14,7 +14,7 @@ from bandlab.core.errors import BandlabError
 from bandlab.dashboards.analysis.fields import field, heading, set_visible
 from bandlab.dashboards.analysis.folder import Folder
 from bandlab.dashboards.analysis.reading_form import ReadingForm
-from bandlab.dashboards.analysis.uploads import ALL_FILES, DropZone, Upload
+from bandlab.dashboards.analysis.uploads import ALL_FILES, DropZone, Upload, in_natural_order
 from bandlab.evaluation.recipe import Origin
 from bandlab.io.describing import describe
 
@@ -117,8 +117,7 @@ class Opening(widgets.VBox):
     def take_labels(self, upload: Upload) -> None:
         """Make the likeliest file of a batch the target of the uploaded spectra."""
         assert self._upload is not None
-        names, menu = upload.choices()[:1], self.roles["target"]
-        self._upload.absorb(upload)
+        names, menu = self._upload.absorb(upload)[:1], self.roles["target"]
         with self._quietly():
             for name in names:
                 menu.options = list(dict.fromkeys([*menu.options, (name, name)]))
@@ -138,7 +137,7 @@ class Opening(widgets.VBox):
         if self.source.value == "Path":
             names = list(filter(None, [self.path.value.strip().strip("\"'")]))
         elif self.file.value == ALL_FILES:
-            names = sorted(set(self.file.options) - {ALL_FILES})
+            names = in_natural_order(set(self.file.options) - {ALL_FILES})
         else:
             names = list(filter(None, [self.file.value]))
         if not names:

@@ -1,8 +1,9 @@
 """Files that arrive through the browser."""
 
+import re
 import tempfile
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -23,16 +24,24 @@ class Upload(Folder):
     def __init__(self) -> None:
         self._scratch = tempfile.TemporaryDirectory(prefix="bandlab-upload-")
         super().__init__(self._scratch.name)
+        self._stems: set[str] = set()
 
     def append(self, name: str, piece: bytes) -> None:
         """Add to the end of a file."""
         with (self.root / Path(name).name).open("ab") as file:
             file.write(piece)
+        self._stems.add(_stem(name))
 
-    def absorb(self, other: "Upload") -> None:
-        """Move another batch's files in here."""
-        for file in other.root.iterdir():
-            file.replace(self.root / file.name)
+    def absorb(self, labels: "Upload") -> list[str]:
+        """Move a batch of labels in here, and return its :meth:`choices` as they are now named."""
+        # A mask often has its scene's name, and must neither replace it nor pass for its header.
+        prefix = ""
+        while any(prefix + stem in self._stems for stem in labels._stems):
+            prefix += "labels_"
+        names = [prefix + name for name in labels.choices() if name != ALL_FILES]
+        for file in labels.root.iterdir():
+            file.replace(self.root / (prefix + file.name))
+        return names
 
     def choices(self) -> list[str]:
         """What could hold the spectra, the likeliest first. A header stands for its data file."""
@@ -56,6 +65,15 @@ class Upload(Folder):
         alike = len({Path(name).suffix for name in names}) == 1 and len(names) > 2
         together = alike and sizes[names[0]] < sizes.total() / 2
         return [ALL_FILES, *names] if together else [*names, ALL_FILES]
+
+
+def in_natural_order(names: Iterable[str]) -> list[str]:
+    """Sorted with B2 before B10."""
+    return sorted(names, key=lambda name: (re.sub(r"\d+", lambda n: n[0].zfill(20), name), name))
+
+
+def _stem(name: str) -> str:
+    return Path(name).name.partition(".")[0].casefold()
 
 
 class DropZone(anywidget.AnyWidget):
