@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from bandlab.criteria.scaling import unit_columns
 from bandlab.criteria.subsets import GrowingSubsets
 
 # Added to each band's unit variance, so that repeated bands and short tables stay solvable.
@@ -66,12 +67,6 @@ class ExplainedShare(GrowingSubsets):
         ended[:, 1:] |= values[:, :-1] > enough[:, None]
         values[np.logical_or.accumulate(ended, axis=1)] = -np.inf
         return values
-
-
-def unit_columns(rows: np.ndarray) -> np.ndarray:
-    """Each column scaled to length 1. A column of zeros stays as it is."""
-    lengths = np.linalg.norm(rows, axis=0)
-    return rows / np.where(lengths > 0, lengths, 1.0)
 
 
 def _sum_of_squares(stack: np.ndarray) -> np.ndarray:

@@ -27,6 +27,5 @@ def wilson(accuracy: xr.DataArray, n_tested: int) -> tuple[xr.DataArray, xr.Data
     """Wilson's 95% interval for a share of this many samples, which has a width even at 100%."""
     weight = ndtri((1 + LEVEL) / 2) ** 2 / n_tested
     half = (weight * accuracy * (1 - accuracy) + weight**2 / 4) ** 0.5
-    return (accuracy + weight / 2 - half) / (1 + weight), (accuracy + weight / 2 + half) / (
-        1 + weight
-    )
+    middle = accuracy + weight / 2
+    return (middle - half) / (1 + weight), (middle + half) / (1 + weight)

@@ -12,7 +12,7 @@ from bandlab.core.errors import BandlabError
 from bandlab.core.model import band_coords
 from bandlab.core.wavelength import with_wavelength_index
 from bandlab.evaluation.pool import Pool, Split
-from bandlab.evaluation.splitters import random_ranks
+from bandlab.selection.strata import random_ranks
 
 MAX_TRAIN = 3_000
 MAX_TEST = 10_000

@@ -11,6 +11,7 @@ from scipy import ndimage
 
 from bandlab.core.errors import BandlabError
 from bandlab.evaluation.pool import Pool, Split
+from bandlab.selection.strata import random_ranks
 
 N_SPLITS = 5
 _BLOCKS_ACROSS = 10
@@ -165,17 +166,6 @@ class SpatialBlocks(Splitter):
         gap = round(side / _GAPS_IN_A_BLOCK) if gap is None else gap
         _check_whole("gap", gap, 0)
         return side, gap
-
-
-def random_ranks(codes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Each sample's place in a random order of the samples that share its code."""
-    order = rng.permutation(len(codes))
-    sizes = np.bincount(codes)
-    # NumPy sorts short integers in linear time.
-    order = order[np.argsort(codes.astype(np.min_scalar_type(len(sizes)))[order], kind="stable")]
-    ranks = np.empty(len(codes), dtype=int)
-    ranks[order] = np.arange(len(codes)) - np.repeat(sizes.cumsum() - sizes, sizes)
-    return ranks
 
 
 def _folds(

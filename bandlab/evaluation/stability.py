@@ -6,6 +6,7 @@ from scipy.spatial import KDTree
 
 from bandlab.core.model import is_cube
 from bandlab.core.wavelength import band_axis
+from bandlab.criteria.scaling import unit_columns
 
 # A band's near neighbours reach this share of the band count to either side.
 _NEAR = 0.01
@@ -47,8 +48,7 @@ def likeness(values: np.ndarray, chosen: np.ndarray) -> np.ndarray:
     It is their partial correlation, given the other chosen columns: whether the two bring the
     same new information. Plain correlation would call nearly any two infrared bands alike.
     """
-    centred = values - values.mean(axis=0)
-    centred /= np.maximum(np.linalg.norm(centred, axis=0), np.finfo(float).tiny)
+    centred = unit_columns(values - values.mean(axis=0))
     inverse = np.linalg.pinv(centred[:, chosen])
     weights = inverse @ centred
     beyond_all = np.sum((centred - centred[:, chosen] @ weights) ** 2, axis=0)

@@ -15,7 +15,7 @@ class Criterion(Protocol):
 class GrowingCriterion(Protocol):
     """Scores subsets given as lists of items, and is quick to score one item more.
 
-    :class:`bandlab.criteria.subsets.SubsetCriterion` describes the methods.
+    :class:`bandlab.criteria.subsets.GrowingSubsets` describes the methods.
     """
 
     n_items: int

@@ -17,7 +17,7 @@ from bandlab.search.room import Room
 from bandlab.search.swaps import grow, with_each
 from bandlab.selection.band_count import error_by_count, fewest
 from bandlab.selection.base import Selection, Selector
-from bandlab.selection.filters import filter_windows, mean_of_windows, through_filters
+from bandlab.selection.filters import filter_windows, filtered_spectra, mean_of_windows
 from bandlab.selection.goals import Goal, goal_for
 from bandlab.selection.limits import make_room, within_limits
 
@@ -124,7 +124,7 @@ class BandSelector(Selector):
             return centres
         if not isinstance(X, xr.Dataset | xr.DataArray):
             return mean_of_windows(np.asarray(X, dtype=np.asarray(centres).dtype), self.windows_)
-        passed = partial(through_filters, windows=self.windows_, width=self.filter_width)
+        passed = partial(filtered_spectra, windows=self.windows_, width=self.filter_width)
         if isinstance(X, xr.DataArray):
             return passed(as_spectra(X), centres)
         spectra = passed(as_spectra(X["spectra"]), centres["spectra"])

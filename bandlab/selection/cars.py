@@ -14,8 +14,9 @@ from bandlab.criteria.pls import PLSScore, importances
 from bandlab.search.encodings import as_masks
 from bandlab.search.reweighting import compete, quotas
 from bandlab.selection.base import COUNT, Selection
+from bandlab.selection.fitness_samples import fitness_samples
 from bandlab.selection.models import TunedPLS
-from bandlab.selection.wrapper import WrapperSelector, criterion_for, fitness_samples
+from bandlab.selection.wrapper import WrapperSelector, criterion_for
 
 _DEFAULT_FOLDS = 10
 

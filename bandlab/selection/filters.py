@@ -34,7 +34,7 @@ def mean_of_windows(values: Any, windows: list[np.ndarray]) -> Any:
     return np.stack(means, axis=-1)
 
 
-def through_filters(
+def filtered_spectra(
     spectra: xr.DataArray, centres: xr.DataArray, windows: list[np.ndarray], width: float
 ) -> xr.DataArray:
     """What the filters pass, labelled like the bands at their ``centres``. Lazy stays lazy."""

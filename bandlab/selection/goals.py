@@ -10,14 +10,15 @@ from sklearn.utils.extmath import randomized_range_finder
 from bandlab.core.errors import BandlabError
 from bandlab.core.observations import Observations
 from bandlab.core.progress import report, steps
-from bandlab.criteria.least_squares import JITTER, ExplainedShare, unit_columns
+from bandlab.criteria.least_squares import JITTER, ExplainedShare
 from bandlab.criteria.noise import noise_deviation
 from bandlab.criteria.ridge import KernelRidgeLoss, best_penalties, ridge_errors
+from bandlab.criteria.scaling import standardised, unit_columns
 from bandlab.search.room import Room
 from bandlab.search.swaps import descend, refine, shake
 from bandlab.selection.condensed import Condensed, check_size, condense, condense_table
 from bandlab.selection.filters import every_filter
-from bandlab.selection.labelled_sample import LabelledSample, draw_sample, standardised
+from bandlab.selection.labelled_sample import LabelledSample, draw_sample
 
 # The most samples that a left-out error is taken on.
 _MOST_FOR_CLASSES, _MOST_FOR_QUANTITIES = 2048, 1000

@@ -8,6 +8,7 @@ import pandas as pd
 from bandlab.core.observations import Observations
 from bandlab.core.target import has_label
 from bandlab.criteria.folds import sample_units
+from bandlab.selection.strata import ranks_within
 
 
 class LabelledSample(NamedTuple):
@@ -38,20 +39,11 @@ def draw_sample(data: Observations, size: int, rng: np.random.Generator) -> Labe
     return sample.rows(_interleaved(strata, rng))
 
 
-def standardised(values: np.ndarray) -> np.ndarray:
-    """Columns with mean 0 and variance 1. A constant column becomes zeros."""
-    centred = values - values[0]
-    centred -= centred.mean(axis=0)
-    deviation = centred.std(axis=0)
-    return centred / np.where(deviation > 0, deviation, 1.0)
-
-
 def _interleaved(strata: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """A random order that starts with one of each stratum, and goes on in proportion."""
     shuffled = rng.permutation(len(strata))
     strata = strata[shuffled]
-    rank = pd.Series(strata).groupby(strata).cumcount().to_numpy()
-    return shuffled[np.argsort(rank / np.bincount(strata)[strata], kind="stable")]
+    return shuffled[np.argsort(ranks_within(strata) / np.bincount(strata)[strata], kind="stable")]
 
 
 def _units(values: np.ndarray, strata: np.ndarray, groups: np.ndarray | None) -> np.ndarray:

@@ -11,17 +11,13 @@ from bandlab.core.parameters import with_parameters
 from bandlab.core.progress import steps
 from bandlab.core.threads import in_threads
 from bandlab.criteria.estimators import Remembered
-from bandlab.criteria.folds import unit_scales
 from bandlab.criteria.pls import PLSScore, first_best
+from bandlab.criteria.scaling import unit_columns
 from bandlab.search.encodings import as_masks
 from bandlab.search.pivoting import pivot
 from bandlab.selection.base import COUNT, Selection
-from bandlab.selection.wrapper import (
-    FitnessSamples,
-    WrapperSelector,
-    criterion_for,
-    fitness_samples,
-)
+from bandlab.selection.fitness_samples import FitnessSamples, fitness_samples
+from bandlab.selection.wrapper import WrapperSelector, criterion_for
 
 _CHAINS_AT_ONCE = 16
 
@@ -118,7 +114,7 @@ class SPA(WrapperSelector):
 
 
 def _correlations(values: np.ndarray) -> np.ndarray:
-    standard = (values - values.mean(axis=0)) * unit_scales(len(values) * values.var(axis=0))
+    standard = unit_columns(values - values.mean(axis=0))
     return standard.T @ standard
 
 

@@ -231,7 +231,7 @@ def test_few_samples_and_one_tiny_class_still_give_bands(make):
         (np.array(["a"] * 89 + ["b"]), {}, "classes are too small to split"),
         (AMOUNT, {"estimator": SVC()}, "use a regressor"),
         (AMOUNT, {"estimator": KMeans()}, "neither a classifier nor a regressor"),
-        (CLASSES, {"estimator": KNeighborsClassifier(89)}, "lower n_neighbors"),
+        (CLASSES, {"estimator": KNeighborsClassifier(89)}, "n_neighbors is 89"),
     ],
 )
 def test_bad_input_is_named(make, target, settings, message):
