@@ -109,3 +109,49 @@ def test_a_folder_reads_like_its_files(tmp_path):
 def test_a_later_file_on_another_axis_is_refused(tmp_path, change):
     with pytest.raises(bl.BandlabError, match=r"2\.txt: its 24 bands are not"):
         open_folder(tmp_path, [export(0), export(1), export(2, **change)])
+
+
+def test_a_folder_whose_files_differ_in_their_decimal_mark(tmp_path):
+    values = np.array([4000 * SPECTRA[0], np.linspace(0.9, 1.137, 24)]).round(3)
+    spellings = [(f"{v:,}" for v in values[0]), (str(v).replace(".", ",") for v in values[1])]
+    texts = [pd.Series(list(each), WAVELENGTHS, name="leaf") for each in spellings]
+    data = open_folder(tmp_path, [each.to_csv(sep="\t", index_label="nm") for each in texts])
+    np.testing.assert_array_equal(data.spectra, values)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize(
+    ("sep", "early", "late", "values"),
+    [("\t", "0", "0,25\t1,125", [0, 0.25, 1.125]), (";", "1,125", "1,125.5;7", [1125, 1125.5, 7])],
+)
+def test_only_late_rows_show_the_decimal_mark(
+    tmp_path, small_blocks, encoding, sep, early, late, values
+):
+    rows = ["400 nm" + sep + "500 nm", *[early + sep + early] * 300, *[late] * 300]
+    (tmp_path / "a.csv").write_text("\n".join(rows), encoding)
+    spectra = bl.open_data(tmp_path / "a.csv").spectra.values
+    assert [spectra[0, 0], *spectra[-1]] == values
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_ids_keep_their_spelling_in_a_block_with_no_word(tmp_path, small_blocks, order):
+    names = [f"{lot}.{number}" for lot in "1b" for number in range(1, 31)][::order]
+    pd.DataFrame(SPECTRA, pd.Index(names, name="ID"), WAVELENGTHS).to_csv(tmp_path / "a.csv")
+    assert bl.open_data(tmp_path / "a.csv")["sample"].values.tolist() == names
+
+
+def test_padded_settings_in_a_short_last_block(tmp_path, monkeypatch):
+    table = pd.DataFrame(SPECTRA, columns=WAVELENGTHS).to_csv(index=False, lineterminator="\n")
+    monkeypatch.setattr(text, "_BLOCK", len(table) - 1)
+    (tmp_path / "a.csv").write_text(table + "Operator\0\0\0\0\n")
+    np.testing.assert_array_equal(bl.open_data(tmp_path / "a.csv").spectra, SPECTRA)
+
+
+@pytest.mark.parametrize("turned", [False, True])
+def test_an_axis_with_three_decimals_after_a_comma(tmp_path, turned):
+    axis = (1.005 + 0.01 * np.arange(24)).round(3)
+    frame = pd.DataFrame(SPECTRA[:3], list("abc"), [f"{v:.3f}".replace(".", ",") for v in axis])
+    frame = frame.T if turned else frame
+    table = frame.to_csv(sep=";", decimal=",", index_label="Wavelength (um)")
+    (tmp_path / "a.csv").write_text("Title" + ";" * frame.shape[1] + "\n" + table)
+    np.testing.assert_allclose(bl.open_data(tmp_path / "a.csv").wavelength, 1000 * axis)

@@ -65,6 +65,13 @@ def test_a_table_reads_back_equal(tmp_path_factory, data):
         assert again.wavelength.units == data.wavelength.units
 
 
+def test_semicolons_in_names_are_no_delimiter(tmp_path):
+    data = bl.make_dataset([[1.5, 2], [3, 4]], band_names=["a;b", "c"], target=["x;y", "z;y"])
+    data = data.assign_coords(sample=["oak", "ash"], site=("sample", ["north", "south"]))
+    write_table(data, tmp_path / "table.csv")
+    xr.testing.assert_equal(bl.open_data(tmp_path / "table.csv"), data)
+
+
 def test_what_is_known_of_target_and_bands_reads_back(tmp_path):
     data = bl.make_dataset(np.eye(3), wavelengths=[1, 2, 3], good=[1, 0, 1], target=[5, 7, 5])
     for attrs in ({"kind": "quantity"}, {"kind": "classes", "class_values": [5, 7]}):

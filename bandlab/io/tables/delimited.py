@@ -1,7 +1,7 @@
 """Read CSV, TSV and other text into a grid, a block of lines at a time."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from functools import partial
 from itertools import chain
@@ -19,25 +19,32 @@ from bandlab.io.tables.dialect import SAMPLE_LINES, Dialect, find_dialect
 from bandlab.io.tables.grid import MOST_CELLS, Grid, check_size, count, is_blank
 from bandlab.io.tables.plain_numbers import PLAIN, SWAPPED_MARKS, plain_numbers
 from bandlab.io.tables.splitting import OpenQuote, Records, split_block
-from bandlab.io.tables.text import encoding_of, read_blocks
+from bandlab.io.tables.text import encoding_of, lines_from_all_over, read_blocks
 
 _COMMENTS = re.compile(r"(?:\s*^#.*)*", re.MULTILINE)
 # NumPy writes "# " before a header, and Renishaw's WiRE two tabs between its names.
 _COMMENT_MARK = re.compile(r"^# +(?=\S)|\t(?=\t#)", re.MULTILINE)
 # Columns that describe the samples stand this near the ends of a row.
 _EDGE = 32
+_MOST_TITLE_ROWS = 200
 # A cell in quotes may run on through this many blocks.
 _LONGEST_QUOTE = 4
+# Of a file with few and long lines, one in so many is looked at beforehand.
+_SPARSEST_SAMPLE = 16
 
 
 class _Block(NamedTuple):
-    """Some records: their numbers, and the places and text of the cells that keep their text."""
+    """Some records: their numbers, and the places and text of the cells that keep their text.
+
+    ``worded`` lists the columns that hold words.
+    """
 
     starts: np.ndarray
     widths: np.ndarray
     numbers: np.ndarray
     spelled: tuple[np.ndarray, np.ndarray]
     texts: pa.Array
+    worded: np.ndarray
     n_lines: int
     n_characters: int
 
@@ -46,13 +53,16 @@ def read_grid(
     path: Path, options: ReadOptions, dialect: Dialect | None = None
 ) -> tuple[Grid, Dialect, str]:
     """The cells of a delimited file, the dialect that they were read in, and that in words."""
-    encoding = encoding_of(path, options.encoding)
+    encoding, n_bytes = encoding_of(path, options.encoding), path.stat().st_size
     with closing(read_blocks(path, encoding)) as blocks:
         head = _head(blocks, 1 if dialect else SAMPLE_LINES)
-        dialect = dialect or find_dialect("".join(head), options)
+        later = lines_from_all_over(path, encoding, _sample_size(head[-1], n_bytes))
+        dialect = dialect or find_dialect("".join(head), later, options)
+        # A block whose ids all look like numbers, as 1.10 does, must keep their spelling too.
+        worded = _convert("\n".join(later), dialect).worded.tolist() if later else []
         texts = _cut_outside_quotes(chain(head, blocks))
-        jobs = (partial(_convert, text, dialect, not at) for at, text in enumerate(texts))
-        grid = _assembled(in_turn(jobs), dialect, path.stat().st_size)
+        jobs = (partial(_convert, text, dialect, worded, not at) for at, text in enumerate(texts))
+        grid = _assembled(in_turn(jobs), dialect, n_bytes)
     return grid.trimmed(), dialect, dialect.in_words(encoding)
 
 
@@ -68,6 +78,13 @@ def _head(blocks: Iterator[str], n_lines: int) -> list[str]:
     return head
 
 
+def _sample_size(text: str, n_bytes: int) -> int:
+    """How many lines to sample from a file that goes on like this text."""
+    start = text[: 2**16] if "\n" in text[: 2**16] else text
+    n_lines = n_bytes * start.count("\n") // max(1, len(start))
+    return min(SAMPLE_LINES, 1 + n_lines // _SPARSEST_SAMPLE)
+
+
 def _cut_outside_quotes(blocks: Iterator[str]) -> Iterator[str]:
     for text in blocks:
         for _ in range(_LONGEST_QUOTE):
@@ -76,7 +93,10 @@ def _cut_outside_quotes(blocks: Iterator[str]) -> Iterator[str]:
         yield text
 
 
-def _convert(text: str, dialect: Dialect, is_first: bool) -> _Block:
+def _convert(
+    text: str, dialect: Dialect, worded: Sequence[int] = (), is_first: bool = False
+) -> _Block:
+    """A block's cells. The columns in ``worded`` are known to hold words elsewhere in the file."""
     records = split_block(text, dialect)
     starts, widths, cells, n_lines = records
     shape = len(widths), int(widths.max(initial=0))
@@ -99,10 +119,17 @@ def _convert(text: str, dialect: Dialect, is_first: bool) -> _Block:
     is_word = np.isnan(numbers)
     others = np.flatnonzero(is_word)
     is_word[others] = ~is_blank(cells.take(others))
-    spelled = present & _keeps_spelling(spread(is_word, False), widths, is_first)
+    values, words = spread(numbers, np.nan), spread(is_word, False)
+    is_header, has_words = _names_among(words, widths)
+    if is_first:
+        is_header[_first_full_rows(words, values, widths)] = True
+    has_words[[column for column in worded if column < shape[1]]] = True
+    spelled = present & (is_header[:, None] | has_words)
     places = np.divmod(np.flatnonzero(spelled), max(1, shape[1]))
     texts = cells.take(np.flatnonzero(flat(spelled)))
-    return _Block(starts, widths, spread(numbers, np.nan), places, texts, n_lines, len(text))
+    return _Block(
+        starts, widths, values, places, texts, np.flatnonzero(has_words), n_lines, len(text)
+    )
 
 
 def _look_like_numbers(records: Records, width: int, decimal: str) -> np.ndarray:
@@ -117,16 +144,23 @@ def _look_like_numbers(records: Records, width: int, decimal: str) -> np.ndarray
     return found
 
 
-def _keeps_spelling(is_word: np.ndarray, widths: np.ndarray, is_first: bool) -> np.ndarray:
-    """Words, and the numbers that may be names: in a header, or in a column with words."""
+def _names_among(is_word: np.ndarray, widths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Where a number may be a name: the rows that are headers, and the columns with other words."""
     if not is_word.size:
-        return is_word
+        return is_word.any(axis=1), is_word.any(axis=0)
     n_words, middle = count(is_word, axis=1), len(widths) // 2
     usual_words, usual_width = (np.partition(each, middle)[middle] for each in (n_words, widths))
     is_header = (n_words == widths) | (n_words > usual_words + max(1, usual_width / 4))
-    is_header[np.argmax(widths >= usual_width - 1)] |= is_first
     with_words = np.flatnonzero((n_words > 0) & ~is_header)
-    return is_header[:, None] | is_word[with_words].any(axis=0)
+    return is_header, is_word[with_words].any(axis=0)
+
+
+def _first_full_rows(is_word: np.ndarray, numbers: np.ndarray, widths: np.ndarray) -> list[int]:
+    """Where a header of numbers may stand. A spreadsheet pads the title above it to full width."""
+    top = slice(_MOST_TITLE_ROWS)
+    n_filled = count(is_word[top] | ~np.isnan(numbers[top]), axis=1)
+    sizes = (widths, n_filled) if len(widths) else ()
+    return [int(np.argmax(each >= np.sort(each)[len(each) // 2] - 1)) for each in sizes]
 
 
 def _assembled(blocks: Iterator[_Block], dialect: Dialect, n_bytes: int) -> Grid:

@@ -19,7 +19,7 @@ _USUAL_DECIMAL = {";": ","}
 _WORD = re.compile(r'"[^"]*"|\S+(?: [(\[][^()\[\]]*[)\]])?')
 # What a spreadsheet saves after it has opened a file with another delimiter than its own.
 _LINE_IN_ONE_CELL = re.compile(r'"(?:[^",;\t]*[,;\t]){4}[^"]*"')
-_SAMPLE_CHARACTERS = 600
+_SAMPLE_CHARACTERS = 1200
 
 
 class Dialect(NamedTuple):
@@ -36,14 +36,15 @@ class Dialect(NamedTuple):
         return style + (" with decimal commas" if self.decimal == "," else "")
 
 
-def find_dialect(text: str, options: ReadOptions) -> Dialect:
-    """The dialect of lines from all over this text, as far as the options leave it open."""
-    lines = list(filter(str.strip, text.split("\n")))
+def find_dialect(head: str, later: list[str], options: ReadOptions) -> Dialect:
+    """The dialect of a file's start and some later lines, as far as the options leave it open."""
+    lines = list(filter(str.strip, head.split("\n")))
     if not lines:
         raise BandlabError("it is empty")
-    wrapped = all(map(_LINE_IN_ONE_CELL.fullmatch, lines))
+    wrapped = all(map(_LINE_IN_ONE_CELL.fullmatch, lines + later))
     spread = np.unique(np.linspace(0, len(lines) - 1, SAMPLE_LINES).astype(int))
-    sample = [_start_of(lines[place][1:-1] if wrapped else lines[place]) for place in spread]
+    chosen = [lines[place] for place in spread] + later
+    sample = [_start_of(line[1:-1] if wrapped else line) for line in chosen]
     delimiter = _stated_delimiter(options.delimiter) or _find_delimiter(sample)
     # A header may use points while the values use commas, so the first line has no vote.
     cells = [cell for line in sample[1:] or sample for cell in split_line(line, delimiter)]
@@ -61,9 +62,9 @@ def _stated_delimiter(stated: str | None) -> str | None:
 
 def _start_of(line: str) -> str:
     """Enough of a long line to judge it by, without the cell that the cut would spoil."""
-    if len(line) <= 2 * _SAMPLE_CHARACTERS:
+    if len(line) <= _SAMPLE_CHARACTERS:
         return line
-    return line[: 2 * _SAMPLE_CHARACTERS].rstrip("0123456789.,eE+-") or line[:_SAMPLE_CHARACTERS]
+    return line[:_SAMPLE_CHARACTERS].rstrip("0123456789.,eE+-") or line[: _SAMPLE_CHARACTERS // 2]
 
 
 def _words(line: str) -> list[str]:
@@ -87,6 +88,9 @@ def _find_delimiter(sample: list[str]) -> str:
         texts[delimiter] = len(cells) - numbers[delimiter]
         parted[delimiter] = len(rows)
     common = [mark for mark in "\t;|," if 2 * parted[mark] > max(parted[m] for m in "\t;|,")]
+    # A mark that yields no number only occurs in names, if another does and parts as many lines.
+    most = max((parted[mark] for mark in common if numbers[mark]), default=0)
+    common = [mark for mark in common if numbers[mark] or parted[mark] > most]
     # Cut at its decimal commas, "1,5;2,5" yields numbers too, but leaves "5;2" between them.
     best = max(common or ",", key=lambda mark: numbers[mark] - texts[mark] * bool(numbers[mark]))
     # In a single column, only a name has a space.

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from bandlab.core.errors import BandlabError
 from bandlab.io.tables.escaping import MISSING_WORDS, unescape
-from bandlab.io.tables.numbers import to_number
+from bandlab.io.tables.numbers import reads_either_way, to_number
 from bandlab.io.tables.plain_numbers import plain_numbers
 
 MOST_CELLS = 500_000_000
@@ -139,6 +139,9 @@ class Grid:
         codes, numbers = np.ravel(self.codes[row, column]), np.ravel(self.numbers[row, column])
         texts, bare = self.words[codes], (codes == 0) & (numbers == numbers)
         texts[bare] = [repr(number).removesuffix(".0") for number in numbers[bare].tolist()]
+        if self.decimal == ",":
+            # With a point, 1,005 would now be read as a thousand and five.
+            texts[bare] = [t.replace(".", ",") if reads_either_way(t) else t for t in texts[bare]]
         return texts.tolist()
 
     def place(self, row: int, column: int) -> str:

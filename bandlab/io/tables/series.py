@@ -34,6 +34,8 @@ class Series:
         if self._outline_of(grid) != self._outline or self._content_of(grid) != self._content:
             return None
         body = grid.take(self._rows, self._columns)
+        if _has_other_mark(body):
+            return None
         return replace(self._table, body=body.transposed() if self._table.body.turned else body)
 
     def _outline_of(self, grid: Grid) -> list[bytes]:
@@ -47,6 +49,12 @@ class Series:
             grid.words[grid.codes[self._frame & grid.is_text]].tolist(),
             [text for text in settings if _may_name_axis(text)],
         )
+
+
+def _has_other_mark(cells: Grid) -> bool:
+    """Whether a number has the mark that is not the decimal one, so the dialect may be another."""
+    spelled = cells.words[cells.codes[cells.is_number & (cells.codes > 0)]]
+    return ("," if cells.decimal == "." else ".") in "".join(spelled)
 
 
 @lru_cache

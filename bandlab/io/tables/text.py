@@ -5,6 +5,7 @@ from collections.abc import Generator
 from functools import partial
 from itertools import filterfalse
 from pathlib import Path
+from typing import BinaryIO
 
 import charset_normalizer
 
@@ -14,6 +15,8 @@ from bandlab.io.options import ask
 MOST_BYTES = 4 * 2**30
 # Small enough that the passes over a block run in the cache.
 _BLOCK = 2**20
+# Enough for the byte order mark of any encoding, and to keep in step with its characters.
+_MARK = 4
 
 # A header has too few letters to tell one European code page from the next. GBK would also
 # fit "µm" and "Müller" as Windows saves them; its core, GB 2312, does not.
@@ -42,8 +45,11 @@ def read_blocks(path: Path, encoding: str) -> Generator[str]:
     try:
         with path.open(encoding=encoding) as file:
             text = file.read(_BLOCK).removeprefix("\ufeff")
+            n_read = 0
             while text:
-                yield _without_padding(text + file.readline())
+                text += file.readline()
+                n_read += len(text)
+                yield _without_padding(text, n_read)
                 text = file.read(_BLOCK)
     except UnicodeError:
         raise _not_text() from None
@@ -51,12 +57,37 @@ def read_blocks(path: Path, encoding: str) -> Generator[str]:
         raise BandlabError(f"there is no encoding {encoding!r}; try utf-8 or cp1252") from None
 
 
-def _without_padding(text: str) -> str:
+def lines_from_all_over(path: Path, encoding: str, n_lines: int) -> list[str]:
+    """Up to so many lines, evenly spread, of a file that is longer than one block."""
+    size = path.stat().st_size
+    if size <= _BLOCK:
+        return []
+    with path.open("rb") as file:
+        starts = (size * part // (n_lines + 1) for part in range(1, n_lines + 1))
+        lines = [_line_after(file, start - start % _MARK, encoding) for start in starts]
+    # With an odd number of quotes, a line is only a part of its record.
+    return [line for line in lines if line.strip() and "\0" not in line and not line.count('"') % 2]
+
+
+def _line_after(file: BinaryIO, start: int, encoding: str) -> str:
+    """The first whole line after this byte, if there is one."""
+    file.seek(0)
+    data = file.read(_MARK)
+    file.seek(start)
+    while more := file.read(max(1024, 3 * len(data))):
+        data += more
+        text = data.decode(encoding, "replace")[_MARK:].replace("\r\n", "\n").replace("\r", "\n")
+        if len(lines := text.split("\n", 2)) > 2:
+            return lines[1]
+    return ""
+
+
+def _without_padding(text: str, n_read: int) -> str:
     text = text.rstrip("\0\x1a")
     if "\0" not in text:
         return text
     # Instruments pad their settings with a few NULs; a binary file has many.
-    if text.count("\0") > 0.02 * len(text):
+    if text.count("\0") > 0.02 * n_read:
         raise _not_text()
     # After a word they are padding. Anywhere else they may be damage, and must spoil the cell.
     return re.sub(r"(?<=[^\W\d])\0+", "", text).replace("\0", "\ufffd")
