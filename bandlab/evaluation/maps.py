@@ -46,7 +46,8 @@ def predict_map(
     """
     target = spectra.get("target") if isinstance(spectra, xr.Dataset) else None
     spectra = as_spectra(spectra["spectra"] if isinstance(spectra, xr.Dataset) else spectra)
-    model, features = fitted, None
+    model = fitted
+    features: Callable[[np.ndarray], np.ndarray] | None = None
     if isinstance(fitted, Chain):
         if spectra.shape[-1] != len(fitted.usable):
             raise BandlabError(
