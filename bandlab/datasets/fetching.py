@@ -23,9 +23,7 @@ def on_github(repository: str, commit: str, folder: str = "") -> str:
     return f"https://raw.githubusercontent.com/{repository}/{commit}/{folder}".rstrip("/")
 
 
-def fetch(
-    folder: str, files: Mapping[str, str], base_url: str | None, *, download: bool
-) -> list[Path]:
+def fetch(folder: str, files: Mapping[str, str], base_url: str, *, download: bool) -> list[Path]:
     """The paths of these files in a folder of :func:`data_home`, each checked by its SHA-256.
 
     Missing files come from ``base_url``. A file that is there is never written to, so the folder
@@ -36,8 +34,6 @@ def fetch(
         path = paths[index]
         if path.is_file():
             _check(path, files[path.name])
-        elif base_url is None:
-            raise DataUnavailable(f"{path} is missing and has no download address; put it there")
         else:
             _download(f"{base_url.rstrip('/')}/{path.name}", path, files[path.name], download)
     return paths

@@ -9,6 +9,7 @@ import xarray as xr
 from bandlab.core.atomic import atomic_path
 from bandlab.datasets.crediting import credited
 from bandlab.datasets.fetching import data_home, fetch, on_github
+from bandlab.io.cubes.products.landsat import THEMATIC_MAPPER
 from bandlab.io.opening import open_data
 
 _SALINAS = (
@@ -46,8 +47,6 @@ _TM_CHECKSUMS = (
 _TM_POLYGONS = {
     "trainingPolygons_lsat.rds": "2d089b443a55904ea8bc52ca24b2995dfc32cd5665e7cd751a96c980e7a48d5d"
 }
-# The middles of the Thematic Mapper's nominal band ranges, in nanometres. Band 6 is thermal.
-_TM_WAVELENGTHS = (485, 560, 660, 830, 1650, 11450, 2215)
 
 
 def load_salinas_a(download: bool) -> xr.Dataset:
@@ -72,7 +71,7 @@ def load_landsat_tm(download: bool) -> xr.Dataset:
         for band, checksum in enumerate(_TM_CHECKSUMS, start=1)
     }
     bands = fetch(_TM_FOLDER, files, f"{_RSTOOLBOX}/landsat", download=download)
-    scene = open_data(bands, target=_polygons(download), wavelengths=_TM_WAVELENGTHS, units="nm")
+    scene = open_data(bands, target=_polygons(download), wavelengths=THEMATIC_MAPPER, units="nm")
     return credited(
         scene.load(),
         title="Landsat 5 TM, Pará, 1988",

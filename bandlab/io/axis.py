@@ -10,7 +10,7 @@ import xarray as xr
 
 from bandlab.core.errors import BandlabError
 from bandlab.core.wavelength import wavelength_units, with_wavelength_index
-from bandlab.io.cubes.blame import blame
+from bandlab.io.blame import blame
 from bandlab.io.options import ReadOptions, ask
 from bandlab.io.tables.label_tables import read_label_tables
 from bandlab.io.tables.names import is_count, names_axis

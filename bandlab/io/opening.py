@@ -12,7 +12,7 @@ from bandlab.core.atomic import PathLike
 from bandlab.core.errors import BandlabError
 from bandlab.io import cubes
 from bandlab.io.axis import with_axis
-from bandlab.io.cubes.blame import blame
+from bandlab.io.blame import blame
 from bandlab.io.describing import describe
 from bandlab.io.options import ReadOptions, ask
 from bandlab.io.tables.folders import SUFFIXES, files_in

@@ -19,7 +19,7 @@ import xarray as xr
 from bandlab.core.atomic import PathLike, atomic_path
 from bandlab.core.errors import BandlabError
 from bandlab.core.wavelength import with_wavelength_index
-from bandlab.io.cubes.blame import blame
+from bandlab.io.blame import blame
 from bandlab.io.cubes.entries import Entry, plain
 from bandlab.io.cubes.hierarchies import hdf5_entries
 from bandlab.io.cubes.limits import check_bytes

@@ -9,8 +9,8 @@ import xarray as xr
 
 from bandlab.core.errors import BandlabError
 from bandlab.core.target import as_target, on_grid_of
+from bandlab.io.blame import blame
 from bandlab.io.cubes import formats, layout
-from bandlab.io.cubes.blame import blame
 from bandlab.io.cubes.container_labels import LEGEND, labels_of
 from bandlab.io.cubes.containers import image_raster, variable_names
 from bandlab.io.cubes.entries import Entry, listing, named, only

@@ -6,8 +6,8 @@ import xarray as xr
 
 from bandlab.core.errors import BandlabError
 from bandlab.core.model import DIMS, make_dataset
+from bandlab.io.blame import blame
 from bandlab.io.cubes import band_files, formats, labels
-from bandlab.io.cubes.blame import blame
 from bandlab.io.cubes.envi_header import header_of
 from bandlab.io.cubes.folders import images_in
 from bandlab.io.cubes.georeference import grid_coords

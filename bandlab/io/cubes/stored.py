@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from bandlab.core.errors import BandlabError
 from bandlab.core.lazy import Key, LazyArray, positions
 from bandlab.core.threads import FEW_THREADS, in_turn
-from bandlab.io.cubes.blame import blame
+from bandlab.io.blame import blame
 from bandlab.io.cubes.limits import check_bytes, check_shape
 
 # One core cannot copy as fast as memory allows, so a long read of plain values is shared out.

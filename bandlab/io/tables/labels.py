@@ -10,7 +10,7 @@ import xarray as xr
 
 from bandlab.core.errors import BandlabError
 from bandlab.core.target import as_target, on_grid_of
-from bandlab.io.cubes.blame import blame
+from bandlab.io.blame import blame
 from bandlab.io.options import ReadOptions, ask
 from bandlab.io.tables.columns import find_column, is_key, listed
 from bandlab.io.tables.header import wanted_names

@@ -7,7 +7,7 @@ import xarray as xr
 
 from bandlab.core.errors import BandlabError
 from bandlab.core.progress import steps
-from bandlab.io.cubes.blame import blame
+from bandlab.io.blame import blame
 from bandlab.io.options import ReadOptions, ask
 from bandlab.io.tables.columns import find_column, listed
 from bandlab.io.tables.delimited import read_grid

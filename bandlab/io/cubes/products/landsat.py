@@ -12,10 +12,11 @@ _LEVEL_2 = re.compile(r"_L2S[PR]_\d{6}_\d{8}_\d{8}_02_\w\w_(S[RT])_B\d+$", re.IG
 # Collection 2 gives all scenes the same scale and offset, to reflectance and to kelvin.
 _SCALING = {"SR": (2.75e-5, -0.2), "ST": (0.00341802, 149.0)}
 # The middles of the nominal ranges in nanometres, from band 1 on.
-_TM = (485, 560, 660, 830, 1650, 11450, 2215)
+THEMATIC_MAPPER = (485, 560, 660, 830, 1650, 11450, 2215)
 _ETM = (485, 560, 660, 835, 1650, 11450, 2220, 710)
 _OLI = (440, 480, 560, 655, 865, 1610, 2200, 590, 1370, 10895, 12005)
-_WAVELENGTHS = {"T4": _TM, "T5": _TM, "E7": _ETM} | {a + b: _OLI for a in "COT" for b in "89"}
+_WAVELENGTHS = {"T4": THEMATIC_MAPPER, "T5": THEMATIC_MAPPER, "E7": _ETM}
+_WAVELENGTHS |= {a + b: _OLI for a in "COT" for b in "89"}
 
 
 def is_panchromatic(path: Path) -> bool:

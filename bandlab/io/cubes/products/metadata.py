@@ -3,7 +3,7 @@
 from pathlib import Path
 from xml.etree import ElementTree
 
-from bandlab.io.cubes.blame import blame
+from bandlab.io.blame import blame
 from bandlab.io.cubes.limits import MOST_HEADER_BYTES, check_bytes
 
 
