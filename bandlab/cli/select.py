@@ -12,6 +12,7 @@ import click
 from bandlab.cli.inputs import load_input, reading_options
 from bandlab.cli.terminal import printable, progress_bar
 from bandlab.core.errors import BandlabError
+from bandlab.core.wording import counted
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -198,7 +199,7 @@ def _as_lines(choice: "Choice", paths: list[Path]) -> Iterator[str]:
 
     labels = band_labels(choice.along_bands.isel(band=choice.bands))
     width = max(map(len, labels))
-    yield f"{choice.method} chose {len(labels)} band{'s' * (len(labels) > 1)}:"
+    yield f"{choice.method} chose {counted(len(labels), 'band')}:"
     yield f"  {'':<{width}}  number  stability  substitutes"
     for label, (_, row) in zip(labels, choice.table.iterrows(), strict=True):
         stability = f"{row['stability']:.0%}" if "stability" in row else ""

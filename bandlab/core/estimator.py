@@ -35,18 +35,22 @@ class SpectraEstimator(BaseEstimator):
             raise BandlabError(
                 f"{type(self).__name__} requires y to be passed, but the target y is None"
             )
+        data = Observations(self._remember_bands(X, fewest_samples=2), y, groups)
+        self._fit_input = (data.given, data.target, data.groups)
+        return data
+
+    def _remember_bands(self, X: Any, fewest_samples: int = 1) -> xr.DataArray:
+        """The spectra that ``fit`` was given, whose bands any later ones must have."""
         if is_labelled_or_cube(X):
             spectra = _spectra_in(X)
             self.n_features_in_ = spectra.shape[-1]
             self.__dict__.pop("feature_names_in_", None)
         else:
-            values = validate_data(self, X, ensure_min_samples=2)
-            spectra = as_spectra(values).assign_coords(column_coords(X))
-        data = Observations(spectra, y, groups)
+            values = validate_data(self, X, ensure_min_samples=fewest_samples)
+            spectra = as_spectra(values).assign_coords(_column_coords(X))
         wavelengths = spectra.coords.get("wavelength")
         self._fit_wavelengths = None if wavelengths is None else wavelengths.to_numpy()
-        self._fit_input = (data.given, data.target, data.groups)
-        return data
+        return spectra
 
     def _like_fitted(self, X: Any) -> xr.DataArray:
         """New spectra, checked to have the bands that ``fit`` saw."""
@@ -86,7 +90,7 @@ def _spectra_in(X: Any) -> xr.DataArray:
     return as_spectra(X["spectra"])
 
 
-def column_coords(table: Any) -> dict[str, Any]:
+def _column_coords(table: Any) -> dict[str, Any]:
     """A data frame's columns are wavelengths if all are numbers, and names otherwise."""
     if not isinstance(table, pd.DataFrame):
         return {}

@@ -86,7 +86,7 @@ def _to_json(properties: dict[str, Any]) -> str:
 
     def packed(value: Any) -> Any:
         if isinstance(value, np.ndarray) and value.ndim == 1 and value.dtype.kind in "iuf":
-            return {"float64": base64.b64encode(value.astype("<f8")).decode()}
+            return {"float64": base64.b64encode(value.astype("<f8").tobytes()).decode()}
         return value
 
     return to_json_plotly({name: packed(value) for name, value in properties.items()})

@@ -10,6 +10,7 @@ import xarray as xr
 from bandlab.core.model import is_cube
 from bandlab.core.target import has_label
 from bandlab.core.wavelength import band_labels
+from bandlab.core.wording import counted
 from bandlab.dashboards.step_through import StepThrough
 from bandlab.evaluation import RandomSplits, holdout, make_splits
 from bandlab.evaluation.measures import SCORE_TITLES
@@ -74,4 +75,4 @@ def run_and_score(data: xr.Dataset, selector: Any) -> tuple[Storyboard, str]:
 
 def _chosen(trace: xr.Dataset) -> str:
     labels = band_labels(trace.isel(band=trace["selected"].to_numpy()))
-    return f"{len(labels)} bands: {', '.join(labels)}."
+    return f"{counted(len(labels), 'band')}: {', '.join(labels)}."

@@ -151,7 +151,10 @@ class Analysis:
             raise BandlabError(f"{method} with {count} bands was not among those asked for")
         if (method, count) not in self._choices:
             # The same groups as inside the splits, or the score would be another procedure's.
-            groups, grid = self.folds.splits[0].groups, self.folds.pool.seen.given.dims[:-1]
+            pool, groups = self.folds.pool, self.folds.splits[0].groups
+            if groups is None and pool.id_column:
+                groups = pool.on_grid(pool.units)
+            grid = pool.seen.given.dims[:-1]
             data = self.data if groups is None else self.data.assign(groups=(grid, groups))
             found = search(data, with_count(self.selectors[method], count), self.steps)
             self._choices[method, count] = Choice(self, method, count, found)

@@ -12,6 +12,7 @@ import plotly.offline
 import xarray as xr
 
 from bandlab.core.wavelength import band_labels
+from bandlab.core.wording import counted
 from bandlab.evaluation.choice import BY_HAND, Choice
 from bandlab.evaluation.measures import confusion
 from bandlab.evaluation.results import ALL, BASELINES, EVEN
@@ -144,7 +145,7 @@ def map_figure(choice: Choice) -> go.Figure:
         target, name = target.isel(output=0), str(target["output"].item(0))
     labels, stride = preview(target, _MAP_SIDE)
     predicted = choice.predicted_map(stride)
-    maps = {"Labels": labels, f"Predicted from {len(choice.bands)} bands": predicted}
+    maps = {"Labels": labels, f"Predicted from {counted(len(choice.bands), 'band')}": predicted}
     if target.attrs["kind"] == "classes":
         return class_map(maps, stride=stride)
     return quantity_map(maps, name, stride=stride)

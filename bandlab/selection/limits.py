@@ -136,7 +136,7 @@ def _in_ranges(spectra: xr.DataArray, ranges: Any) -> np.ndarray:
         raise BandlabError(
             f"the allowed range {low:g} to {high:g} holds no band; they run {_extent(spectra)}"
         )
-    return inside.any(axis=0)
+    return np.logical_or.reduce(inside)
 
 
 def _required(data: Observations, entries: Any) -> np.ndarray:

@@ -82,3 +82,11 @@ def test_a_quantity_that_is_mostly_at_its_ceiling_still_gives_classes_to_separat
 def test_a_mutation_rate_of_zero_changes_no_ant():
     trace = bl.IACA(mutation_rate=0, max_iter=1, random_state=0).fit(table()).trace_
     assert (trace.mutants[0].values == trace.ants[0].values[trace.mutated[0]]).all()
+
+
+@pytest.mark.parametrize("cv", [None, "random"])
+def test_the_final_choice_keeps_rows_of_one_id_together(cv):
+    data = table().drop_vars("groups", errors="ignore")
+    data = data.assign_coords(ID=("sample", [f"S{row // 2}" for row in range(60)]))
+    groups = analyse(data, "EvenSpacing", 3, cv=cv).choose().found.selector.fitted_on().groups
+    assert (groups[::2].values == groups[1::2].values).all() and len(np.unique(groups)) == 30

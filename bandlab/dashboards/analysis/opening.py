@@ -14,9 +14,10 @@ from bandlab.core.errors import BandlabError
 from bandlab.dashboards.analysis.fields import field, heading, set_visible
 from bandlab.dashboards.analysis.folder import Folder
 from bandlab.dashboards.analysis.reading_form import ReadingForm
-from bandlab.dashboards.analysis.uploads import ALL_FILES, DropZone, Upload, in_natural_order
+from bandlab.dashboards.analysis.uploads import ALL_FILES, DropZone, Upload
 from bandlab.evaluation.recipe import Origin
 from bandlab.io.describing import describe
+from bandlab.io.ordering import natural_key
 
 GIVEN = "your data"
 _ROLES = ("target", "groups")
@@ -137,7 +138,9 @@ class Opening(widgets.VBox):
         if self.source.value == "Path":
             names = list(filter(None, [self.path.value.strip().strip("\"'")]))
         elif self.file.value == ALL_FILES:
-            names = in_natural_order(set(self.file.options) - {ALL_FILES})
+            names = sorted(
+                (name for name in self.file.options if name != ALL_FILES), key=natural_key
+            )
         else:
             names = list(filter(None, [self.file.value]))
         if not names:

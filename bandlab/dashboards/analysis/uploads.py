@@ -1,9 +1,8 @@
 """Files that arrive through the browser."""
 
-import re
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -65,11 +64,6 @@ class Upload(Folder):
         alike = len({Path(name).suffix for name in names}) == 1 and len(names) > 2
         together = alike and sizes[names[0]] < sizes.total() / 2
         return [ALL_FILES, *names] if together else [*names, ALL_FILES]
-
-
-def in_natural_order(names: Iterable[str]) -> list[str]:
-    """Sorted with B2 before B10."""
-    return sorted(names, key=lambda name: (re.sub(r"\d+", lambda n: n[0].zfill(20), name), name))
 
 
 def _stem(name: str) -> str:

@@ -2,7 +2,8 @@
 
 import re
 from pathlib import Path
-from typing import Any
+
+from bandlab.io.ordering import natural_key
 
 TIFF_SUFFIXES = (".tif", ".tiff", ".gtif", ".gtiff")
 BAND_NAME = re.compile(r"(?:^|[_.-])(?:S[RT]_)?(?:B|band)_?\d+A?(?=$|[_.-])", re.IGNORECASE)
@@ -33,20 +34,14 @@ def images_in(path: Path) -> list[Path]:
     headers = [
         each for each in files if each.suffix.lower() == ".hdr" and each.stem not in described
     ]
-    images = sorted(pictures + headers, key=_natural_order)
+    images = sorted(pictures + headers, key=lambda path: natural_key(path.stem))
     bands = _sharpest([each for each in images if BAND_NAME.search(each.stem)])
     return (
         [each for each in images if "-SPECTRAL_IMAGE" in each.name.upper()]
         or (bands if len(bands) > 1 else [])
-        or sorted(headers, key=_natural_order)
+        or [each for each in images if each in headers]
         or images
     )
-
-
-def _natural_order(path: Path) -> list[Any]:
-    """B2 before B10."""
-    parts = re.split(r"(\d+(?:\.\d+)?)", path.stem.lower())
-    return [float(part) if place % 2 else part for place, part in enumerate(parts)]
 
 
 def _sharpest(bands: list[Path]) -> list[Path]:

@@ -34,6 +34,6 @@ def files_in(folder: Path, apart: Collection[str]) -> list[Path]:
 
 
 def _listed(folder: Path) -> list[Path]:
-    """As a file manager lists them: scan2 comes before scan10."""
+    """As a file manager lists them: scan2 before scan10, and repeat 1.2 before 1.10."""
     paths = [path for path in folder.iterdir() if not _NO_DATA.match(path.name)]
     return sorted(paths, key=lambda path: re.sub(r"\d+", lambda n: n[0].zfill(20), path.name))

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Generator
 from functools import partial
-from itertools import filterfalse
 from pathlib import Path
 from typing import BinaryIO
 
@@ -30,7 +29,9 @@ def encoding_of(path: Path, stated: str | None) -> str:
     if stated:
         return stated
     with path.open("rb") as file:
-        telling = b"".join(filterfalse(bytes.isascii, iter(partial(file.read, _BLOCK), b"")))
+        blocks = iter(partial(file.read, _BLOCK), b"")
+        # ASCII fits every encoding, and most of a large table is nothing else.
+        telling = b"".join(block for block in blocks if not block.isascii())
     if not telling:
         return _ENCODINGS[0]
     # Numbers look like a mess in every encoding, so the library judges only by what decodes.

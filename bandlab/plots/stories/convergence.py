@@ -4,6 +4,7 @@ import numpy as np
 import plotly.graph_objects as go
 import xarray as xr
 
+from bandlab.core.wording import counted
 from bandlab.plots.spectrum import add_mean_spectrum, on_mean_spectrum
 from bandlab.plots.storyboard import Frame, Storyboard
 from bandlab.plots.style import BLUE, SKY, VERMILION, add, name_axes, panels, plain
@@ -30,8 +31,8 @@ def storyboard(trace: xr.Dataset, data: xr.Dataset | None = None) -> Storyboard:
             added = np.count_nonzero(masks[step] & ~masks[step - 1])
             dropped = np.count_nonzero(~masks[step] & masks[step - 1])
             news = (
-                f"Iteration {iterations[step]}: a subset with {added} band(s) added and {dropped} "
-                f"dropped took the lead, because its value is higher, {best[step]:.4f}"
+                f"Iteration {iterations[step]}: a subset with {counted(added, 'band')} added and "
+                f"{dropped} dropped took the lead, because its value is higher, {best[step]:.4f}"
             )
         else:
             news = f"Iteration {iterations[step]}: no new subset beat {best[step]:.4f}, so it stays"

@@ -8,6 +8,7 @@ import xarray as xr
 
 from bandlab.core.model import is_cube
 from bandlab.core.wavelength import band_axis, band_labels
+from bandlab.core.wording import counted
 from bandlab.plots.cube import band_pixels
 from bandlab.plots.images import picture, pixel_axes, png, preview
 from bandlab.plots.spectrum import (
@@ -45,7 +46,7 @@ def storyboard(trace: xr.Dataset, data: xr.Dataset | None = None) -> Storyboard:
     add(figure, go.Scatter(**chord, line={"color": PALE, "dash": "dot"}), 1, 2)
     cursor = add(figure, _dot(), 1, 2)
     mark = {"line": {"color": GREY, "dash": "dash", "width": 1}, "row": 1, "col": 2}
-    figure.add_vline(knee, annotation_text=f" knee: {knee} bands", **mark)
+    figure.add_vline(knee, annotation_text=f" knee: {counted(knee, 'band')}", **mark)
     name_axes(figure, 1, 2, "Bands chosen", f"√ selection index ({units.removesuffix('²')})")
 
     so_far = add_mean_spectrum(figure, trace, 2, 1)

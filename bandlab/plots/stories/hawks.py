@@ -5,6 +5,7 @@ import plotly.graph_objects as go
 import xarray as xr
 
 from bandlab.core.wavelength import band_axis
+from bandlab.core.wording import counted
 from bandlab.plots import hawks as drawing
 from bandlab.plots.geometry import padded, uprights
 from bandlab.plots.hawk_move import MovePanel, explain_move
@@ -144,7 +145,7 @@ class _Race:
 
 def _caption(trace: xr.Dataset, step: int) -> str:
     best = trace["best_value"].to_numpy()
-    prey = f"{trace['best'].to_numpy()[step].sum()} bands, cost {1 - best[step]:.4f}"
+    prey = f"{counted(trace['best'].to_numpy()[step].sum(), 'band')}, cost {1 - best[step]:.4f}"
     if step == 0:
         start = f"{trace.sizes['hawk']} hawks start at random"
         if trace.attrs["tent_map"]:

@@ -6,6 +6,7 @@ import numpy as np
 import plotly.graph_objects as go
 import xarray as xr
 
+from bandlab.core.wording import counted
 from bandlab.plots import colony
 from bandlab.plots.gallery import add_gallery, gallery_title
 from bandlab.plots.storyboard import Changes, Frame, Storyboard
@@ -107,7 +108,7 @@ def _layout(
 def _news(trace: xr.Dataset, step: int, stopped: bool) -> str:
     method, best = trace.attrs["method"], trace["best_value"].to_numpy()
     groups = Counter(trace["feature_group"].to_numpy()[trace["best"].to_numpy()[step]].tolist())
-    subset = f"{best[step]:.3f} with {groups.total()} feature{'s' * (groups.total() > 1)}"
+    subset = f"{best[step]:.3f} with {counted(groups.total(), 'feature')}"
     if 1 < len(set(trace["feature_group"].to_numpy())) <= 4:
         subset += f" ({', '.join(f'{count} {group}' for group, count in groups.items())})"
     if stopped:

@@ -7,10 +7,9 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 from sklearn.base import TransformerMixin
-from sklearn.utils.validation import _check_feature_names_in, check_is_fitted, validate_data
+from sklearn.utils.validation import _check_feature_names_in, check_is_fitted
 
-from bandlab.core.estimator import SpectraEstimator, column_coords, is_labelled_or_cube
-from bandlab.core.model import as_spectra
+from bandlab.core.estimator import SpectraEstimator, is_labelled_or_cube
 
 
 class Preprocessor(TransformerMixin, SpectraEstimator):
@@ -23,15 +22,7 @@ class Preprocessor(TransformerMixin, SpectraEstimator):
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn what the step needs from these spectra."""
         self._validate_params()
-        if is_labelled_or_cube(X):
-            spectra = as_spectra(X["spectra"] if isinstance(X, xr.Dataset) else X)
-            self.n_features_in_ = spectra.shape[-1]
-            self.__dict__.pop("feature_names_in_", None)
-        else:
-            spectra = as_spectra(validate_data(self, X)).assign_coords(column_coords(X))
-        wavelengths = spectra.coords.get("wavelength")
-        self._fit_wavelengths = None if wavelengths is None else wavelengths.to_numpy()
-        self._learn(spectra, is_labelled_or_cube(X))
+        self._learn(self._remember_bands(X), is_labelled_or_cube(X))
         return self
 
     def transform(self, X: Any) -> Any:
