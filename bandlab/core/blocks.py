@@ -1,7 +1,9 @@
 """Work through spectra a block of rows at a time, so that they never have to fit in memory."""
 
+import math
 import operator
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import nullcontext
 from functools import partial
 from typing import Any, TypeVar
 
@@ -22,7 +24,10 @@ _BLOCKS_IN_SLAB = 16
 
 
 def _block_height(spectra: xr.DataArray) -> int:
-    return max(1, BLOCK_VALUES * spectra.shape[0] // max(1, spectra.size))
+    """Rows in a block, evened out so that threads get equal shares."""
+    n_rows = spectra.shape[0]
+    most = max(1, BLOCK_VALUES * n_rows // max(1, spectra.size))
+    return max(1, math.ceil(n_rows / max(1, math.ceil(n_rows / most))))
 
 
 def _cut(rows: slice, height: int) -> list[slice]:
@@ -89,11 +94,9 @@ def reduce_blocks(
     if not spectra.chunks:
         blocks = read_blocks(spectra, task, [slabs[place] for place in kept])
         jobs = (partial(_summarise_block, summarise, each, *beside(rows)) for rows, each in blocks)
-        # A few blocks would not keep the threads evenly busy, as BLAS does its own.
-        if not threaded or spectra.size < 2 * FEW_THREADS * BLOCK_VALUES:
-            return _merge_pairwise(in_turn(jobs, 1), merge)
-        with blas_threads(CORES // FEW_THREADS):
-            return _merge_pairwise(in_turn(jobs), merge)
+        n_threads = min(FEW_THREADS, math.ceil(spectra.size / BLOCK_VALUES)) if threaded else 1
+        with blas_threads(CORES // n_threads) if n_threads > 1 else nullcontext():
+            return _merge_pairwise(in_turn(jobs, max(1, n_threads)), merge)
 
     from dask import delayed
 

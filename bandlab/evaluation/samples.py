@@ -2,13 +2,14 @@
 
 import operator
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import xarray as xr
 
-from bandlab.core.blocks import reduce_blocks
+from bandlab.core.blocks import pieces, reduce_blocks
 from bandlab.core.errors import BandlabError
+from bandlab.core.lazy import Key, LazyArray, positions
 from bandlab.core.model import band_coords
 from bandlab.core.wavelength import with_wavelength_index
 from bandlab.evaluation.pool import Pool, Split
@@ -66,12 +67,14 @@ class Folds:
         if groups is not None and not np.ptp(groups[train]):
             # Kept whole, the only group in training would leave nothing to tune a model on.
             groups = None
-        return Fold(self._table(train, groups), self._table(test, groups))
+        return Fold(self._table(train, groups).load(), self._table(test, groups))
 
     def _table(self, members: np.ndarray, groups: np.ndarray | None) -> xr.Dataset:
         pool, seen = self.pool, self.pool.seen
-        values = self._values[np.searchsorted(self._used, members)].astype(float, copy=False)
-        variables: dict[str, tuple] = {"spectra": (("sample", "band"), values, seen.given.attrs)}
+        rows = _Rows(self._values, np.searchsorted(self._used, members))
+        values = rows.variable(("sample", "band"))
+        values.attrs = seen.given.attrs
+        variables: dict[str, Any] = {"spectra": values}
         coords: dict = {**band_coords(seen.given), "sample": pool.positions[members]}
         if seen.n_bands < values.shape[1]:
             coords["good"] = ("band", np.isin(np.arange(values.shape[1]), seen.usable))
@@ -81,6 +84,22 @@ class Folds:
         if groups is not None:
             variables["groups"] = ("sample", groups[members])
         return with_wavelength_index(xr.Dataset(variables, coords))
+
+
+class _Rows(LazyArray):
+    """Some rows of a table, in float64. Most models are tested on only a few of the bands."""
+
+    def __init__(self, values: np.ndarray, rows: np.ndarray) -> None:
+        self._values, self._rows = values, rows
+        self.shape, self.dtype = (len(rows), values.shape[1]), np.dtype(float)
+
+    def read(self, key: Key) -> np.ndarray:
+        rows, bands = self._rows[key[0]], key[1]
+        values = np.empty((len(rows), len(positions(bands))))
+        for part in pieces(values):
+            down = rows[part] if isinstance(bands, slice) else rows[part, None]
+            values[part] = self._values[down, bands]
+        return values
 
 
 def _listed(block: np.ndarray) -> list[np.ndarray]:

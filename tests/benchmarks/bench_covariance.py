@@ -28,7 +28,7 @@ def bench_fcmbs():
     cube = bl.datasets.load("indian_pines").spectra
     pixels, selector = cube.values.reshape(-1, 200), bl.FCMBS(16)
     job, peer = "FCMBS, 16 bands of Indian Pines", "`np.cov` + `dpstrf`"
-    ours, theirs = race(lambda: selector.fit(cube), lambda: lapack_order(pixels), 20)
+    ours, theirs = race(lambda: selector.fit(cube), lambda: lapack_order(pixels))
     yield Row(job, ours, peer, theirs, 1.5)
     assert from_the_pixels(pixels, 4) == selector.bands_[:4].tolist()
     slow = seconds(lambda: from_the_pixels(pixels, 16), 1, warm=False)
@@ -36,7 +36,7 @@ def bench_fcmbs():
     for shape in [(100, 2151), (20_000, 2151), (100_000, 200), (1_000_000, 200)]:
         spectra = mixtures(*shape)[0]
         sides = partial(bl.FCMBS(50).fit, spectra), partial(lapack_order, spectra)
-        ours, theirs = race(*sides, 3 if spectra.size > 4e7 else 7, warm=False)
+        ours, theirs = race(*sides, 3, warm=False)
         yield Row("FCMBS, 50 bands of {:,} × {:,} (synthetic)".format(*shape), ours, peer, theirs)
 
 
@@ -68,7 +68,7 @@ def bench_rivals():
         (bl.RandomBands(16), cheapest, lambda: VarianceThreshold().fit(pixels)),
     ]:
         job = f"{type(selector).__name__}, 16 bands of Indian Pines"
-        ours, theirs = race(partial(selector.fit, cube), plainly, 10)
+        ours, theirs = race(partial(selector.fit, cube), plainly, 3)
         yield Row(job, ours, peer, theirs)
 
 

@@ -6,6 +6,8 @@ A benchmark is a generator of ``Row``s named ``bench_*``, in a module named ``be
 import time
 from dataclasses import dataclass
 
+_SHORTEST_TURN = 0.2
+
 
 @dataclass
 class Row:
@@ -43,9 +45,17 @@ def seconds(work, repeats=5, warm=True):
     return min(times)
 
 
-def race(ours, theirs, repeats=5, warm=True):
-    """The ``seconds`` of two jobs, timed in turns so that a slow spell of the machine hits both."""
-    rounds = [
-        [seconds(work, 1, warm and not turn) for work in (ours, theirs)] for turn in range(repeats)
-    ]
-    return tuple(map(min, zip(*rounds, strict=True)))
+def race(ours, theirs, turns=5, warm=True):
+    """The shortest time of each of two jobs, timed in turns so that a slow spell hits both.
+
+    A quick job repeats within its turn, since the other's idle threads spin for a while.
+    """
+    times = [], []
+    for turn in range(turns):
+        for work, own in zip((ours, theirs), times, strict=True):
+            if warm and not turn:
+                work()
+            end = time.perf_counter() + _SHORTEST_TURN
+            while time.perf_counter() < end:
+                own.append(seconds(work, 1, warm=False))
+    return tuple(map(min, times))

@@ -4,6 +4,8 @@ import re
 from importlib import import_module
 from pathlib import Path
 
+from joblib.externals.loky import get_reusable_executor
+
 import tests.conftest  # noqa: F401  (finds the data sets)
 from bandlab.core.errors import DataUnavailable
 
@@ -40,6 +42,8 @@ def run_area(name, words):
                 print(lines[-1], flush=True)
         except DataUnavailable as error:
             print(f"{benchmark.__name__} did not run: {error}", flush=True)
+    # scikit-learn's idle workers would keep this process for five minutes.
+    get_reusable_executor().shutdown(kill_workers=True)
     return "\n".join(lines) + "\n" if len(lines) > 1 else "", missed
 
 
