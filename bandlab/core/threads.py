@@ -2,11 +2,10 @@
 
 import os
 import sys
-import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache, lru_cache
 from itertools import chain, islice, pairwise
 from typing import Any, TypeVar
@@ -73,29 +72,11 @@ def _pool() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(thread_name_prefix="bandlab")
 
 
-_limiting = threading.Lock()
-_limiters: list[Any] = []
-_holders: list[int] = []
-
-
-@contextmanager
-def blas_threads(most: int) -> Iterator[None]:
-    """Hold BLAS to so many threads, until the last block that asks for a limit has ended.
-
-    The limit is the process's, so blocks that overlap must not each restore what they found.
-    """
-    with _limiting:
-        blas = _blas(len(sys.modules))
-        if any(library["num_threads"] > most for library in blas.info()):
-            _limiters.append(blas.limit(limits=most))
-        _holders.append(most)
-    try:
-        yield
-    finally:
-        with _limiting:
-            _holders.pop()
-            while _limiters and not _holders:
-                _limiters.pop().restore_original_limits()
+def blas_threads(most: int) -> AbstractContextManager[Any]:
+    """A block in which BLAS has at most so many threads, for work that brings its own."""
+    blas = _blas(len(sys.modules))
+    has_more = any(library["num_threads"] > most for library in blas.info())
+    return blas.limit(limits=most) if has_more else nullcontext()
 
 
 @lru_cache(maxsize=1)

@@ -1,10 +1,11 @@
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import numpy as np
 import pytest
-from threadpoolctl import threadpool_info, threadpool_limits
+from threadpoolctl import threadpool_info
 
 import bandlab as bl
 from bandlab.core import blocks
@@ -40,16 +41,16 @@ def blas_limits():
     return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
 
 
-def test_limits_that_overlap_are_lifted_by_the_last_to_end():
-    first, second = blas_threads(1), blas_threads(1)
-    with threadpool_limits(2, "blas"):
-        before = blas_limits()
-        first.__enter__()
-        second.__enter__()
-        first.__exit__(None, None, None)
-        assert blas_limits() == {1}
-        second.__exit__(None, None, None)
-        assert blas_limits() == before
+def test_one_thread_after_another_can_limit_blas():
+    def inside_and_after():
+        with blas_threads(1):
+            inside = blas_limits()
+        return inside, blas_limits()
+
+    before = blas_limits()
+    assert inside_and_after() == ({1}, before)
+    with ThreadPoolExecutor(1) as pool:
+        assert pool.submit(inside_and_after).result() == ({1}, before)
 
 
 def test_a_cube_of_many_blocks_gives_numpys_covariance(monkeypatch):
