@@ -341,6 +341,17 @@ def test_every_jcamp_compression(read, form):
         assert read(jcamp("\n".join(rows), 91)).spectra.values.tolist() == [y]
 
 
+def test_signs_part_a_packed_jcamp_table_but_not_an_exponent(read):
+    data = read(jcamp("1000-1.5E-1+2e+1?\n1003\t4,5;-.6", 6))
+    np.testing.assert_array_equal(data.spectra, [[-0.15, 20, np.nan, 4, 5, -0.6]])
+
+
+@pytest.mark.parametrize("cell", ["3.04.5", "1_0", "1E", "+", "x"])
+def test_a_spoiled_jcamp_number_is_not_read_as_others(read, cell):
+    with pytest.raises(bl.BandlabError, match="among its numbers"):
+        read(jcamp(f"1000 1 {cell} 2", 4))
+
+
 def test_a_jcamp_table_by_hand(read):
     data = read(jcamp("1000@JT%jV\n1007b?", 9))
     np.testing.assert_array_equal(data.spectra, [[0, 1, 2, 2, 1, 0, -1, -2, np.nan]])

@@ -35,13 +35,13 @@ def find_header(grid: Grid, dense: np.ndarray) -> int | None:
     if named is not None and _has_own_bands(grid.texts(named)):
         return named
     # Pixel numbers or integration times may come first, with the wavelengths under them.
-    axes = [
-        row
-        for place, row in enumerate(dense[:3])
-        if _is_axis_row(grid, row, dense[place + 1 :], alone=named is None and not place)
-    ]
-    measured = [row for row in axes if not counts_from_start(numbers_in(grid.numbers[row]))]
-    return (measured or axes or [named])[0]
+    counting = []
+    for place, row in enumerate(dense[:3]):
+        if _is_axis_row(grid, row, dense[place + 1 :], alone=named is None and not place):
+            if not counts_from_start(numbers_in(grid.numbers[row])):
+                return row
+            counting.append(row)
+    return counting[0] if counting else named
 
 
 def _has_own_bands(names: list[str]) -> bool:

@@ -44,7 +44,7 @@ def _blocks(lines: list[str]) -> list[dict[str, list[str]]]:
     record: list[str] = []
     for line in lines:
         text = line.partition("$$")[0].strip()
-        if parts := _RECORD.match(text):
+        if "#" in text and (parts := _RECORD.match(text)):
             label = re.sub(r"[\s/_-]", "", parts[1]).upper()
             if label == "TITLE":
                 blocks.append({})

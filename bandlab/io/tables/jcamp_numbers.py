@@ -5,6 +5,7 @@ McDonald and Wilks (1988), Applied Spectroscopy 42, 151–162, section 5.
 
 import re
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -24,24 +25,50 @@ _LETTERS = {
     )
     for digit, letter in enumerate(letters, first)
 }
-_PLAIN = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[Ee][+-]?\d+)?|[^\s,;()]")
+_NOT_PLAIN = re.compile(r"[^0-9\s.Ee?+-]")
+# In a packed table a sign is all that parts two numbers.
+_PACKED = re.compile(r"[+-](?<![Ee\s].)")
+_AS_SPACES = str.maketrans(",;()", "    ")
 _COMPRESSED = re.compile(r"[@%A-Za-s]\d*\.?\d*|[+-]?(?:\d+\.?\d*|\.\d+)(?:[Ee][+-]\d+)?|[^\s,;]")
-# E is both an exponent and the digit 5.
-_ONLY_IN_COMPRESSED = re.compile(r"[@%A-DF-Za-df-s]|[Ee]\d*[Ee]")
+# E is both an exponent and the digit 5, so it counts only when another follows its digits.
+_ONLY_IN_COMPRESSED = re.compile(r"[@%A-Za-s](?:(?<![Ee])|\d*[Ee])")
 
 
 def pairs(lines: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
     """The x and y of a table in the form ``(XY..XY)``."""
-    values = np.array([*map(_number, _PLAIN.findall(" ".join(lines)))])
+    values = _plain_rows(" ".join(lines))[0]
     return values[::2], values[1::2]
 
 
 def ordinates(lines: Sequence[str]) -> np.ndarray:
     """The y of a table in the form ``(X++(Y..Y))``, whose x must advance evenly."""
-    token = _COMPRESSED if any(map(_ONLY_IN_COMPRESSED.search, lines)) else _PLAIN
+    text = "\n".join(lines)
+    if _ONLY_IN_COMPRESSED.search(text):
+        return _expanded(lines)
+    values, starts = _plain_rows(text)
+    check_size(len(values) - len(starts))
+    _check_even(starts - np.arange(len(starts)), values[starts])
+    return np.delete(values, starts)
+
+
+def _plain_rows(text: str) -> tuple[np.ndarray, np.ndarray]:
+    """The numbers of a plain or packed table, and the place of each line's first."""
+    text = _PACKED.sub(r" \g<0>", text.translate(_AS_SPACES))
+    if stray := _NOT_PLAIN.search(text):
+        raise _damaged(stray[0])
+    rows = [row for line in text.replace("?", " nan ").split("\n") if (row := line.split())]
+    tokens = list(chain.from_iterable(rows))
+    try:
+        values = np.array(tokens, dtype=float)
+    except ValueError:
+        values = np.array([*map(_number, tokens)])
+    return values, np.cumsum([0, *map(len, rows)])[:-1]
+
+
+def _expanded(lines: Sequence[str]) -> np.ndarray:
     y: list[float] = []
     marks, is_checked = [], False
-    for x, *rest in filter(None, map(token.findall, lines)):
+    for x, *rest in filter(None, map(_COMPRESSED.findall, lines)):
         values, ends_in_difference = _line(rest)
         marks.append((len(y) - is_checked, _number(x)))
         # After a difference, the next line gives the last value again.
@@ -50,7 +77,7 @@ def ordinates(lines: Sequence[str]) -> np.ndarray:
         y += values
         is_checked = ends_in_difference
         check_size(len(y))
-    _check_even(marks)
+    _check_even(*np.transpose(marks))
     return np.array(y)
 
 
@@ -84,13 +111,16 @@ def _number(token: str) -> float:
     try:
         return np.nan if token == "?" else float(token)
     except ValueError:
-        raise BandlabError(f"it is damaged: {token!r} stands among its numbers") from None
+        raise _damaged(token) from None
 
 
-def _check_even(marks: list[tuple[int, float]]) -> None:
+def _damaged(token: str) -> BandlabError:
+    return BandlabError(f"it is damaged: {token[:40]!r} stands among its numbers")
+
+
+def _check_even(places: np.ndarray, x: np.ndarray) -> None:
     """Writers round and scale the x that starts a line, so only a clear gap counts."""
-    if len(marks) > 2:
-        places, x = np.array(marks).T
+    if len(places) > 2:
         even = np.interp(places, places[[0, -1]], x[[0, -1]])
         if np.abs(x - even).max() > 0.02 * np.ptp(x) + 1:
             raise BandlabError("its wavelengths do not advance evenly; export it as x, y pairs")

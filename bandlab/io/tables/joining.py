@@ -36,11 +36,12 @@ def _are_same(ours: Bands, theirs: Bands) -> bool:
 
     if outline(ours) != outline(theirs):
         return False
-    if (axis := ours.wavelengths) is None or theirs.wavelengths is None:
+    axis, other = ours.wavelengths, theirs.wavelengths
+    if axis is None or other is None or np.array_equal(axis, other):
         return True
     # Files round their axes differently; a twentieth of a step is no other axis.
     slack = 0.05 * np.median(np.abs(np.diff(axis))) if len(axis) > 1 else 0
-    return np.allclose(axis, theirs.wavelengths, rtol=1e-9, atol=slack)
+    return np.allclose(axis, other, rtol=1e-9, atol=slack)
 
 
 def check_not_signals(first: Samples, other: Samples) -> None:
