@@ -83,11 +83,15 @@ function restyle(plot, traces, data) {
 async function render({ model, el }) {
   const Plotly = await (globalThis.bandlabPlotly ??= loadPlotly(model));
   const plot = el.appendChild(document.createElement("div"));
+  // With a height, even an empty element tells its observer when it comes into the page.
+  el.style.minHeight = "1px";
   let figure = null;
   let changes = {};
   let painted = Promise.resolve();
 
   async function paint() {
+    // Out of sight it has no width, and would be drawn once too narrow and then again.
+    if (!plot.offsetParent) return;
     if (figure !== model.get("_figure")) {
       figure = model.get("_figure");
       changes = {};
@@ -112,8 +116,9 @@ async function render({ model, el }) {
   model.on("change:_figure", repaint);
   model.on("change:_changes", repaint);
   await repaint();
-  const resizer = new ResizeObserver(() => {
-    if (plot.offsetParent && plot.offsetWidth !== plot._fullLayout.width) Plotly.Plots.resize(plot);
+  const resizer = new ResizeObserver(async () => {
+    await repaint();
+    if (plot.offsetParent && plot.offsetWidth !== plot._fullLayout?.width) Plotly.Plots.resize(plot);
   });
   resizer.observe(el);
   return () => {
