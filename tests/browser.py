@@ -26,11 +26,11 @@ def free_port():
 
 
 @contextmanager
-def serving(arguments, port, log, cwd=None, python=sys.executable):
+def serving(arguments, port, log, cwd=None, python=sys.executable, env=None):
     """Run ``python -m arguments`` until the block ends; yield the process once it listens."""
     with log.open("w") as output:
         command = [python, "-m", *map(str, arguments)]
-        server = subprocess.Popen(command, stdout=output, stderr=output, cwd=cwd)
+        server = subprocess.Popen(command, stdout=output, stderr=output, cwd=cwd, env=env)
     try:
         for _ in range(PATIENCE_MS // 100):
             assert server.poll() is None, log.read_text()
@@ -45,11 +45,12 @@ def serving(arguments, port, log, cwd=None, python=sys.executable):
 
 
 @contextmanager
-def running_app(folder, *arguments, python=sys.executable):
+def running_app(folder, *arguments, python=sys.executable, temporary=None):
     """Run ``bandlab app`` in a folder until the block ends."""
     port, log = free_port(), folder / "app.log"
     command = ["bandlab", "app", *arguments, "--no-browser", "--port", port]
-    with serving(command, port, log, folder, python) as server:
+    env = temporary and os.environ | {"TMPDIR": str(temporary)}
+    with serving(command, port, log, folder, python, env) as server:
         address = eventually(lambda: re.search(r"http://\S+", log.read_text()))[0]
         process = psutil.Process(server.pid)
         yield SimpleNamespace(address=address, port=port, log=log, process=process)

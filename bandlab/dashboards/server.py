@@ -1,10 +1,12 @@
 """Serve one dashboard with Voila: behind a token, a kernel for each page, and none left behind."""
 
+import asyncio
 import html
 import logging
 import os
 import re
 import secrets
+import shutil
 import tempfile
 import threading
 import webbrowser
@@ -14,6 +16,7 @@ from typing import Any
 
 import nbformat
 from jupyter_client.kernelspec import KernelSpecManager
+from jupyter_core.utils import run_sync
 from jupyter_server.auth.identity import PasswordIdentityProvider
 from traitlets import default
 from traitlets.config import Config
@@ -65,6 +68,20 @@ class _Server(Voila):
             )
             threading.Thread(target=webbrowser.open, args=[doorway.as_uri()], daemon=True).start()
 
+    def stop(self) -> None:
+        """End the kernels outright: a busy one that is asked to end prints a traceback."""
+        run_sync(self._end_kernels)()
+        shutil.rmtree(self.connection_dir)
+
+    async def _end_kernels(self) -> None:
+        # Otherwise Voila would wait for the next visitor's kernel to start, only to end it.
+        others = asyncio.all_tasks() - {asyncio.current_task()}
+        for task in others:
+            task.cancel()
+        await asyncio.gather(*others, return_exceptions=True)
+        for kernel in self.kernel_manager.list_kernel_ids():
+            await self.kernel_manager.get_kernel(kernel).shutdown_kernel(now=True)
+
 
 def serve(
     code: str, *, ip: str, port: int, open_browser: bool, announce: Callable[[str], Any]
@@ -97,7 +114,12 @@ def serve(
     # Tornado misreads Jupyter's ping settings, and would warn about them for every page.
     logging.getLogger("tornado.general").setLevel(logging.ERROR)
     # Voila serves files from the notebook's folder, so that folder holds nothing of the user's.
-    with tempfile.TemporaryDirectory(prefix="bandlab-") as folder:
+    with (
+        tempfile.TemporaryDirectory(prefix="bandlab-") as folder,
+        tempfile.TemporaryDirectory(prefix="bandlab-") as scratch,
+    ):
+        # Uploads then go with the server, however their kernel ended.
+        code = f"import tempfile\ntempfile.tempdir = {scratch!r}\n{code}"
         notebook = Path(folder, "bandlab.ipynb")
         kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
         Path(folder, script.FILE_NAME).write_bytes(script.plotly_script())

@@ -62,6 +62,13 @@ def test_it_listens_on_loopback_and_wants_its_token(app):
             assert refusal.code in (403, 404)
 
 
+def test_it_stops_quietly_while_a_kernel_is_warming_up(tmp_path):
+    with running_app(tmp_path) as app:
+        kernel = psutil.Process(*eventually(lambda: kernels(app)))
+        eventually(lambda: any("pandas" in each.path for each in kernel.memory_maps()))
+    assert "Traceback" not in app.log.read_text() and not kernel.is_running()
+
+
 def test_the_cube_shows_any_band_and_a_clicked_pixel(visitor):
     drawn(visitor)
     # A slow machine: the page freezes just as the tab's widgets arrive.

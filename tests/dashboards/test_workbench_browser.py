@@ -22,13 +22,15 @@ PLACE_OF_BAND = """wavelength => {
 
 @pytest.fixture(scope="module")
 def page(browser, tmp_path_factory):
-    with running_app(tmp_path_factory.mktemp("root")) as app:
+    temporary = tmp_path_factory.mktemp("temporary")
+    with running_app(tmp_path_factory.mktemp("root"), temporary=temporary) as app:
         page = new_page(browser)
         page.goto(app.address)
         page.wait_for_selector(".bandlab-workbench, [data-mime-type$='stderr']")
         assert page.locator(".bandlab-workbench").count(), page.inner_text("body")
         yield page
-        page.context.close()
+    page.context.close()
+    assert not list(temporary.iterdir()), "uploads outlived the server"
 
 
 def see(page, text):
