@@ -89,7 +89,7 @@ def bench_default():
     yield beside_kmeans("indian_pines (21,025 × 200)", points_of("indian_pines"), 16)
     yield beside_kmeans("statlog_landsat", points_of("statlog_landsat"), 40, aim=1)
     yield beside_kmeans("olive_oil (120 × 570)", points_of("olive_oil"), 4, aim=1, repeats=3)
-    yield beside_kmeans("synthetic, 5,000 × 2,151", mixtures(5000, 2151)[0], 6, 1, 2)
+    yield beside_kmeans("synthetic, 5,000 × 2,151", mixtures(5000, 2151)[0], 6, repeats=2)
     yield beside_kmeans("synthetic, 1,000,000 × 6", mixtures(1_000_000, 6)[0], 6)
 
 

@@ -110,7 +110,7 @@ def bench_quantities():
             warm=False,
         )
         job = f"compare: {name} spectra × 2,151 bands, 50 chosen, tuned PLS (synthetic)"
-        yield Row(job, ours, BY_HAND, theirs)
+        yield Row(job, ours, BY_HAND, theirs, 2)
 
 
 def bench_the_analysts_job():

@@ -65,7 +65,7 @@ def bench_csv():
         job = "Open a CSV of {:,} × {:,}".format(*shape)
         with table(*shape) as path:
             times[shape], peer = race(partial(ours, path), partial(theirs, path), repeats, False)
-            yield Row(job, times[shape], "pandas", peer)
+            yield Row(job, times[shape], "pandas", peer, 2)
             plainly = seconds(partial(with_numpy, path, shape[1]), -(-repeats // 2), warm=False)
             yield Row(job, times[shape], "`np.loadtxt`, without the ids", plainly)
     large, small = times[20_000, 2151], times[2_000, 2151]
@@ -81,10 +81,10 @@ def bench_memory():
 def bench_excel():
     with table(200, 700) as path:
         pd.read_csv(path).to_excel(book := path.with_suffix(".xlsx"), index=False)
-        for engine, repeats in (("openpyxl", 1), ("calamine", 5)):
+        for engine, repeats, aim in (("openpyxl", 1, 2), ("calamine", 5, 1)):
             read = partial(theirs, book, partial(pd.read_excel, engine=engine))
             took, peer = race(partial(ours, book), read, repeats)
-            yield Row("Open a workbook of 200 × 700", took, f"pandas with {engine}", peer)
+            yield Row("Open a workbook of 200 × 700", took, f"pandas with {engine}", peer, aim)
 
 
 def as_csv(spectrum):
