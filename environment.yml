@@ -4,9 +4,8 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python>=3.11
+  - python=3.14
   - anywidget
-  - chemotools
   - dask-core
   - h5py
   - ipykernel
@@ -23,6 +22,7 @@ dependencies:
   - voila
   - xarray
   - pip
-  # pyproject.toml holds the version bounds, and brings the few small packages not named above.
+  # pyproject.toml holds the version bounds, and brings the small packages not named above. One is
+  # chemotools, whose conda build asks for a pyarrow too old for this Python.
   - pip:
       - --editable .

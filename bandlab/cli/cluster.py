@@ -84,7 +84,7 @@ def cluster(
     click.echo((_as_json if as_json else _as_text)(fitted, scores, written))
 
 
-def _as_json(fitted: "SwarmClustering", scores: "pd.DataFrame", written: tuple[Path, Path]) -> str:
+def _as_json(fitted: SwarmClustering, scores: pd.DataFrame, written: tuple[Path, Path]) -> str:
     from bandlab.core.wavelength import band_labels
 
     ours, kmeans = scores.to_dict("records")
@@ -105,7 +105,7 @@ def _as_json(fitted: "SwarmClustering", scores: "pd.DataFrame", written: tuple[P
     return json.dumps(facts, indent=2)
 
 
-def _as_text(fitted: "SwarmClustering", scores: "pd.DataFrame", written: tuple[Path, Path]) -> str:
+def _as_text(fitted: SwarmClustering, scores: pd.DataFrame, written: tuple[Path, Path]) -> str:
     from bandlab.evaluation.clusters import in_words
 
     sizes, tried = fitted.cluster_sizes_, fitted.validity_

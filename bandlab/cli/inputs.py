@@ -2,14 +2,13 @@
 
 import os
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import click
 
 if TYPE_CHECKING:
     import xarray as xr
 
-Command = TypeVar("Command", bound=Callable[..., Any])
 
 _OPTIONS: dict[str, dict[str, Any]] = {
     "--target": {"help": "What to predict: a column, sheet or variable, or a file of labels."},
@@ -35,14 +34,14 @@ _OPTIONS: dict[str, dict[str, Any]] = {
 _FOR_NAMED_SETS = ("target", "groups", "kind")
 
 
-def reading_options(command: Command) -> Command:
+def reading_options[Command: Callable[..., Any]](command: Command) -> Command:
     """Add the options of :func:`bandlab.open_data`; they arrive as keywords for `load_input`."""
     for flag, settings in reversed(_OPTIONS.items()):
         command = click.option(flag, **settings)(command)
     return command
 
 
-def load_input(sources: Sequence[str], **options: Any) -> "xr.Dataset":
+def load_input(sources: Sequence[str], **options: Any) -> xr.Dataset:
     """Open files, or load the data set of that name if no file has it."""
     from bandlab import datasets, io
     from bandlab.core.errors import BandlabError
@@ -61,7 +60,7 @@ def load_input(sources: Sequence[str], **options: Any) -> "xr.Dataset":
     return io.open_data(sources, **given)
 
 
-def _pick_labels(data: "xr.Dataset", given: dict[str, Any]) -> "xr.Dataset":
+def _pick_labels(data: xr.Dataset, given: dict[str, Any]) -> xr.Dataset:
     from bandlab.core.errors import BandlabError
     from bandlab.io.relabelling import relabel
 

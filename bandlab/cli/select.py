@@ -148,7 +148,7 @@ def _new_folder(source: str) -> Path:
     return next(path for path in names if not os.path.lexists(path))
 
 
-def _output_paths(data: "xr.Dataset", out: Path, reduced: str | None, with_map: bool) -> list[Path]:
+def _output_paths(data: xr.Dataset, out: Path, reduced: str | None, with_map: bool) -> list[Path]:
     """The files to write, checked before the work so that a refusal costs nothing."""
     from bandlab.plots.report import has_map
 
@@ -164,7 +164,7 @@ def _output_paths(data: "xr.Dataset", out: Path, reduced: str | None, with_map: 
     return [out / name for name in (*_ALWAYS, *filter(extras.get, extras))]
 
 
-def _as_json(choice: "Choice", paths: list[Path]) -> dict[str, Any]:
+def _as_json(choice: Choice, paths: list[Path]) -> dict[str, Any]:
     from bandlab.core.wavelength import wavelength_units
 
     table, attrs = choice.table, choice.run.attrs
@@ -190,7 +190,7 @@ def _as_json(choice: "Choice", paths: list[Path]) -> dict[str, Any]:
     }
 
 
-def _as_lines(choice: "Choice", paths: list[Path]) -> Iterator[str]:
+def _as_lines(choice: Choice, paths: list[Path]) -> Iterator[str]:
     from textwrap import wrap
 
     from bandlab.core.wavelength import band_labels

@@ -5,7 +5,8 @@ import operator
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
 from functools import partial
-from typing import Any, TypeVar
+from itertools import pairwise, starmap
+from typing import Any
 
 import numpy as np
 import xarray as xr
@@ -13,8 +14,6 @@ from numpy.typing import DTypeLike
 
 from bandlab.core.progress import steps
 from bandlab.core.threads import CORES, FEW_THREADS, blas_threads, in_turn
-
-Summary = TypeVar("Summary")
 
 # Values in a block. In float64 this is 32 MB: few reads from disk, and few tasks for Dask.
 BLOCK_VALUES = 4_000_000
@@ -40,7 +39,7 @@ def _slabs(spectra: xr.DataArray, times: int = 1) -> list[slice]:
     height = _block_height(spectra)
     if spectra.chunks:
         edges = np.cumsum([0, *spectra.chunks[0]]).tolist()
-        chunks = list(map(slice, edges, edges[1:]))
+        chunks = list(starmap(slice, pairwise(edges)))
     else:
         tile = int(np.max(spectra.encoding.get("preferred_chunks", {}).get(spectra.dims[0], 1)))
         chunks = _cut(slice(0, spectra.shape[0]), tile * max(1, times * height // tile))
@@ -70,7 +69,7 @@ def read_blocks(
         yield rows, values[rows.start - slab.start : rows.stop - slab.start]
 
 
-def reduce_blocks(
+def reduce_blocks[Summary](
     spectra: xr.DataArray,
     summarise: Callable[..., Summary],
     merge: Callable[[Summary, Summary], Summary],
@@ -109,7 +108,7 @@ def reduce_blocks(
     return compute_watched(_merge_pairwise(leaves, delayed(merge)), leaves, task)
 
 
-def _summarise_slab(
+def _summarise_slab[Summary](
     summarise: Callable[..., Summary],
     merge: Callable[[Summary, Summary], Summary],
     height: int,
@@ -124,7 +123,7 @@ def _rows_of(arrays: Iterable[Any], rows: slice) -> list[Any]:
     return [None if each is None else each[rows] for each in arrays]
 
 
-def _summarise_block(
+def _summarise_block[Summary](
     summarise: Callable[..., Summary],
     block: np.ndarray,
     wanted: np.ndarray | None,
@@ -136,7 +135,7 @@ def _summarise_block(
     return summarise(*(each.reshape(-1, *each.shape[n_grid:]) for each in (block, *companions)))
 
 
-def _merge_pairwise(
+def _merge_pairwise[Summary](
     summaries: Iterable[Summary], merge: Callable[[Summary, Summary], Summary]
 ) -> Summary:
     """Merge as a binary tree, so that only a logarithmic number of summaries wait in memory."""

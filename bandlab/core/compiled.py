@@ -5,14 +5,12 @@ import inspect
 import logging
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numba
 from numba.core import event
 from numba.core.caching import FunctionCache
 from numba.extending import is_jitted
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 COMPILE_NOTICE = "bandlab is compiling this method for your processor; later runs skip this."
 
@@ -20,7 +18,7 @@ COMPILE_NOTICE = "bandlab is compiling this method for your processor; later run
 _FAST_MATH = {"reassoc", "contract", "nsz", "arcp"}
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function on first use and keep it on disk. It runs without the GIL."""
     compiled: Any = numba.njit(nogil=True, fastmath=_FAST_MATH, error_model="numpy")(function)
     if is_jitted(compiled):

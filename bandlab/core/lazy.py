@@ -29,14 +29,14 @@ class LazyArray(BackendArray):
         )
 
     def _index(self, given: tuple[Any, ...]) -> np.ndarray:
-        key = tuple(map(_kept_axis, given, self.shape))
+        key = tuple(map(_kept_axis, given, self.shape, strict=True))
         shape = [len(positions(part)) for part in key]
         values = self.read(key) if all(shape) else np.empty(shape, self.dtype)
         return values[tuple(0 if np.isscalar(part) else slice(None) for part in given)]
 
     def variable(self, dims: tuple[Hashable, ...]) -> xr.Variable:
         """This array as a variable that behaves like one of any file that xarray opens."""
-        return xr.open_dataset(self, engine=_OneVariable, dims=dims).variables["values"]  # type: ignore[arg-type]
+        return xr.open_dataset(self, engine=_OneVariable, dims=dims).variables["values"]
 
 
 class _OneVariable(BackendEntrypoint):

@@ -47,7 +47,7 @@ class Observations:
         self.glimpse = glimpse if everything else glimpse[:, self.usable]
 
     @classmethod
-    def of(cls, data: xr.Dataset) -> "Observations":
+    def of(cls, data: xr.Dataset) -> Observations:
         return cls(data["spectra"], data.get("target"), data.get("groups"))
 
     @property

@@ -3,9 +3,7 @@
 import inspect
 import re
 from dataclasses import dataclass, field
-from typing import TypeVar, dataclass_transform
-
-Class = TypeVar("Class", bound=type)
+from typing import dataclass_transform
 
 _HEADING = "Parameters\n----------\n"
 _SECTION = re.compile(rf"\n\n{_HEADING}(.*?)(?=\n\n|\Z)", re.DOTALL)
@@ -21,7 +19,7 @@ def documented_parameters(kind: type) -> dict[tuple[str, ...], str]:
     return entries
 
 
-def with_inherited_parameters(kind: Class) -> Class:
+def with_inherited_parameters[Class: type](kind: Class) -> Class:
     """Complete a class's docstring with the parameters that its bases describe."""
     own = _SECTION.sub("", inspect.cleandoc(kind.__doc__ or ""))
     description, *later = re.split(r"\n\n(?=\w+\n-+\n)", own)
@@ -31,7 +29,7 @@ def with_inherited_parameters(kind: Class) -> Class:
 
 
 @dataclass_transform(kw_only_default=True, eq_default=False, field_specifiers=(field,))
-def with_parameters(kind: Class) -> Class:
+def with_parameters[Class: type](kind: Class) -> Class:
     """Make a class's annotated attributes, and its bases', the keywords of its constructor."""
     # Only the constructor is wanted of a dataclass; scikit-learn supplies the rest.
     dataclass(repr=False, eq=False, kw_only=True)(kind)

@@ -27,11 +27,11 @@ class Moments:
     def covariance(self) -> np.ndarray:
         return self.scatter / max(self.count - 1, 1)
 
-    def singly(self) -> "Moments":
+    def singly(self) -> Moments:
         """The moments of each band alone."""
         return self if self.scatter.ndim == 1 else replace(self, scatter=self.scatter.diagonal())
 
-    def __add__(self, other: "Moments") -> "Moments":
+    def __add__(self, other: Moments) -> Moments:
         if not (self.count and other.count):
             return self if self.count else other
         count, gap = self.count + other.count, other.mean - self.mean
@@ -87,7 +87,7 @@ def _moments_by_class(block: np.ndarray, codes: np.ndarray, n_classes: int) -> l
 
 
 def _merge_classes(first: list[Moments], second: list[Moments]) -> list[Moments]:
-    return list(map(Moments.__add__, first, second))
+    return list(map(Moments.__add__, first, second, strict=True))
 
 
 def pooled_covariance(classes: list[Moments]) -> np.ndarray:

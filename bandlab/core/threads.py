@@ -8,16 +8,16 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext
 from functools import cache, lru_cache
 from itertools import chain, islice, pairwise
-from typing import Any, TypeVar
-
-Result = TypeVar("Result")
+from typing import Any
 
 CORES = os.cpu_count() or 1
 #: For passes over memory, which gain little from more.
 FEW_THREADS = min(4, CORES)
 
 
-def in_turn(jobs: Iterable[Callable[[], Result]], n_threads: int = FEW_THREADS) -> Iterator[Result]:
+def in_turn[Result](
+    jobs: Iterable[Callable[[], Result]], n_threads: int = FEW_THREADS
+) -> Iterator[Result]:
     """The result of each job, in order, with only the next few under way.
 
     >>> list(in_turn(word.upper for word in ("a", "b", "c")))

@@ -1,13 +1,11 @@
 """The wavelength axis: selection by value whatever its order, and its name on a plot."""
 
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import xarray as xr
 from xarray.core.indexing import IndexSelResult
 from xarray.indexes import PandasIndex
-
-Labelled = TypeVar("Labelled", xr.Dataset, xr.DataArray)
 
 AXIS_TITLES = {
     "nm": "Wavelength (nm)",
@@ -47,7 +45,7 @@ def _within(values: np.ndarray, bounds: slice) -> np.ndarray:
     return np.flatnonzero(inside)[:: bounds.step]
 
 
-def with_wavelength_index(data: Labelled) -> Labelled:
+def with_wavelength_index[Labelled: (xr.Dataset, xr.DataArray)](data: Labelled) -> Labelled:
     """Make ``.sel(wavelength=...)`` work on data that has such a coordinate."""
     if "wavelength" not in data.coords:
         return data

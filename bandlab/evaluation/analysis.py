@@ -36,7 +36,7 @@ def analyse(
     filter_width: float | None = None,
     random_state: int = 0,
     n_jobs: int | None = None,
-) -> "Analysis":
+) -> Analysis:
     """Set up what ``bandlab select`` does: score as :func:`compare`, then choose on all samples.
 
     The instrument's limits are those of :class:`bandlab.BandSelector`; an excluded band may also

@@ -62,7 +62,7 @@ class Chain:
 class _Unchanged(BaseEstimator):
     """All bands rebuild all bands with no model. A regression would only be slow to find that."""
 
-    def fit(self, X: np.ndarray, y: np.ndarray) -> "_Unchanged":
+    def fit(self, X: np.ndarray, y: np.ndarray) -> _Unchanged:
         return self
 
     def predict(self, X: np.ndarray) -> np.ndarray:

@@ -34,11 +34,12 @@ class Choice:
     it is that of these very bands, which were chosen with every sample in view.
     """
 
-    analysis: "Analysis"
+    # In quotes, since inspect.signature would look up a name that only type checkers import.
+    analysis: "Analysis"  # noqa: UP037
     method: str
     n_bands: int
     found: Search
-    original: "Choice | None" = None
+    original: Choice | None = None
 
     @cached_property
     def chain(self) -> Chain:
@@ -61,7 +62,7 @@ class Choice:
     def score(self) -> float:
         return float(self.run["score"].mean())
 
-    def edited(self, bands: Iterable[int]) -> "Choice":
+    def edited(self, bands: Iterable[int]) -> Choice:
         """The same analysis with the bands at these positions."""
         original, bands = self.original or self, sorted(set(bands))
         if bands == original.bands.tolist():

@@ -26,12 +26,12 @@ class Origin:
     options: Mapping[str, Any] = field(default_factory=dict)
     dropped: Sequence[str] = ()
     folder: str | None = None
-    earlier: "Origin | None" = None
+    earlier: Origin | None = None
 
     @classmethod
     def of_command(
         cls, sources: Sequence[str], options: Mapping[str, Any], data: xr.Dataset
-    ) -> "Origin":
+    ) -> Origin:
         """The origin of data that a command line opened."""
         read = data.encoding.get("sources", ())
 

@@ -24,7 +24,7 @@ class Described(NamedTuple):
     @classmethod
     def of(
         cls, photograph: str, colour: np.ndarray, regions: list[Region], classes: list[str]
-    ) -> "Described":
+    ) -> Described:
         with watch(None):
             features = describe_regions(colour, regions)
         small = np.array([thumbnails.thumbnail(colour, region) for region in regions])

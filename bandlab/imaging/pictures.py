@@ -137,7 +137,7 @@ def _read_mask(path: PathLike) -> np.ndarray:
         if picture.mode.startswith(("I", "F")):
             return np.asarray(picture)
         *channels, alpha = np.moveaxis(np.asarray(picture.convert("RGBA")), 2, 0)
-    values = np.asarray(np.ravel_multi_index(channels, (256, 256, 256)))
+    values: np.ndarray = np.asarray(np.ravel_multi_index(channels, (256, 256, 256)))
     brightness = np.max(channels, axis=0)
     if (border(alpha) == 0).mean() > 0.5:
         # Painted on a clear layer, where black is a colour like any other.

@@ -15,7 +15,7 @@ class Region(NamedTuple):
     box: tuple[slice, ...]
     mask: np.ndarray
 
-    def within(self, outer: tuple[slice, ...]) -> "Region":
+    def within(self, outer: tuple[slice, ...]) -> Region:
         """A region that was found in a box, in the coordinates of what the box was cut from."""
         sides = zip(outer, self.box, strict=True)
         return Region(

@@ -16,7 +16,7 @@ def blame(path: Path) -> Iterator[None]:
     """Turn any error inside the block into one line that starts with the file's name."""
     try:
         yield
-    except (_Named, Stopped, MemoryError):
+    except _Named, Stopped, MemoryError:
         raise
     except BandlabError as error:
         raise _Named(f"{path.name}: {error}") from None

@@ -173,7 +173,7 @@ def is_run(path: PathLike) -> bool:
     try:
         with h5py.File(path) as file:
             return _VERSION_KEY in file.attrs
-    except (OSError, KeyError, RuntimeError):
+    except OSError, KeyError, RuntimeError:
         return False
 
 

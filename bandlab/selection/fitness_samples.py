@@ -25,7 +25,7 @@ class FitnessSamples(NamedTuple):
     target: np.ndarray
     splits: Splits
 
-    def for_regression(self) -> "FitnessSamples":
+    def for_regression(self) -> FitnessSamples:
         """With classes as one column of zeros and ones each."""
         if self.target.ndim == 2:
             return self

@@ -110,7 +110,7 @@ class Quantities(Goal):
         report("Comparing the bands", 0, 1)
         self.guide = ExplainedShare(bands, fitted)
 
-    def on_rows(self, rows: np.ndarray) -> "Quantities":
+    def on_rows(self, rows: np.ndarray) -> Quantities:
         sample = self.sample.rows(rows)
         return Quantities(sample, condense_table(np.hstack([sample.values, sample.target])))
 
@@ -139,7 +139,7 @@ class Classes(Goal):
         report("Comparing the bands", 0, 1)
         self.guide = ExplainedShare(values, indicators)
 
-    def on_rows(self, rows: np.ndarray) -> "Classes":
+    def on_rows(self, rows: np.ndarray) -> Classes:
         return Classes(self.sample.rows(rows), _FEWER_CENTRES, self._n_jobs)
 
     def improve(

@@ -18,7 +18,7 @@ class LabelledSample(NamedTuple):
     target: np.ndarray
     groups: np.ndarray
 
-    def rows(self, wanted: np.ndarray) -> "LabelledSample":
+    def rows(self, wanted: np.ndarray) -> LabelledSample:
         return LabelledSample(*(array[wanted] for array in self))
 
 

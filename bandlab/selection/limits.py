@@ -126,7 +126,7 @@ def _in_ranges(spectra: xr.DataArray, ranges: Any) -> np.ndarray:
         return np.ones(len(axis), dtype=bool)
     try:
         bounds = np.array(ranges, dtype=float, ndmin=2)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         bounds = np.empty(0)
     if bounds.shape[1:] != (2,):
         raise BandlabError(f"allowed_ranges must be (low, high) pairs of numbers, not {ranges!r}")

@@ -31,7 +31,7 @@ class Upload(Folder):
             file.write(piece)
         self._stems.add(_stem(name))
 
-    def absorb(self, labels: "Upload") -> list[str]:
+    def absorb(self, labels: Upload) -> list[str]:
         """Move a batch of labels in here, and return its :meth:`choices` as they are now named."""
         # A mask often has its scene's name, and must neither replace it nor pass for its header.
         prefix = ""

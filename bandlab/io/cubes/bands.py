@@ -109,7 +109,7 @@ def looks_spectral(values: np.ndarray) -> bool:
     if not len(steps) or not (np.isfinite(values) & (values > 0)).all():
         return False
     counts = values[0] == 1 and (steps == 1).all()
-    return not counts and max((steps > 0).mean(), (steps < 0).mean()) >= 0.9
+    return not counts and bool(max((steps > 0).mean(), (steps < 0).mean()) >= 0.9)
 
 
 def split_list(text: str | None) -> list[str] | None:

@@ -18,7 +18,7 @@ _SLACK = 0.05
 class Grid(NamedTuple):
     """A coordinate system, where known, and the transform from column and row to the map."""
 
-    crs: "CRS | None"
+    crs: CRS | None
     transform: Affine
 
     @property
@@ -30,7 +30,7 @@ class Grid(NamedTuple):
         return bool(self.crs and (self.crs.is_projected or self.crs.is_geographic))
 
 
-def make_grid(crs: "CRS | None", transform: Affine) -> Grid | None:
+def make_grid(crs: CRS | None, transform: Affine) -> Grid | None:
     """A grid, or None for the placeholder that GDAL gives an image that is on no map."""
     if not np.isfinite(_matrix(transform)).all() or transform.is_degenerate:
         raise BandlabError("its map position is impossible: a pixel has no finite, non-zero size")

@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import pairwise, starmap
 from pathlib import Path
 from typing import Any
 
@@ -85,7 +86,7 @@ class _Tiff(Stored):
         gaps = np.flatnonzero(np.diff(rows) > 1) + 1 if span > self.piece_values else ()
         edges = [0, *gaps, len(rows)]
         with open_tiff(self._name) as image:
-            for run in map(slice, edges, edges[1:]):
+            for run in starmap(slice, pairwise(edges)):
                 down = rows[run]
                 window = Window.from_slices((int(down[0]), int(down[-1]) + 1), across)
                 whole = (np.diff(down) == 1).all() and (np.diff(columns) == 1).all()

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import pairwise, starmap
 from pathlib import Path
 from typing import Any
 
@@ -144,7 +145,7 @@ class Decoded(Spectra):
         needs_floats = coding.nodata or coding.rescales or stored.dtype.kind == "f"
         self.dtype = np.result_type(stored.dtype, np.float32 if needs_floats else bool)
 
-    def completed(self, known: Coding) -> "Decoded":
+    def completed(self, known: Coding) -> Decoded:
         """The same values, with this coding where the file states none.
 
         Floating-point values have been scaled by whoever converted them.
@@ -190,7 +191,7 @@ class Decoded(Spectra):
             1, self._stored.piece_values // (math.prod(spans) * chunks[axis])
         )
         edges = [0, *(np.flatnonzero(np.diff(along // height)) + 1), len(along)]
-        for place in map(slice, edges, edges[1:]):
+        for place in starmap(slice, pairwise(edges)):
             piece: Any = along[place]
             if isinstance(part, slice):
                 piece = slice(int(piece[0]), int(piece[-1]) + 1, part.step)

@@ -38,13 +38,13 @@ class Grid:
     words: np.ndarray = field(default_factory=lambda: np.array([""], dtype=object))
 
     @classmethod
-    def of(cls, numbers: np.ndarray, rows: np.ndarray, decimal: str, grouping: bool) -> "Grid":
+    def of(cls, numbers: np.ndarray, rows: np.ndarray, decimal: str, grouping: bool) -> Grid:
         """A grid of these numbers, with no text as yet."""
         codes, columns = np.zeros(numbers.shape, np.uint8), np.arange(numbers.shape[1]) + 1
         return cls(numbers, codes, rows, columns, decimal, grouping)
 
     @classmethod
-    def blank(cls, rows: np.ndarray, n_columns: int, decimal: str, grouping: bool) -> "Grid":
+    def blank(cls, rows: np.ndarray, n_columns: int, decimal: str, grouping: bool) -> Grid:
         check_size(len(rows), n_columns)
         return cls.of(np.full((len(rows), n_columns), np.nan), rows, decimal, grouping)
 
@@ -82,7 +82,7 @@ class Grid:
     def filled(self) -> np.ndarray:
         return np.logical_or(self.codes, self.is_number)
 
-    def take(self, rows: Any = slice(None), columns: Any = slice(None)) -> "Grid":
+    def take(self, rows: Any = slice(None), columns: Any = slice(None)) -> Grid:
         """Some rows and columns, without a copy where they lie side by side."""
         rows, columns = _as_slice(rows), _as_slice(columns)
         part = replace(
@@ -97,7 +97,7 @@ class Grid:
             vars(part)[mask] = vars(self)[mask][rows][:, columns]
         return part
 
-    def trimmed(self) -> "Grid":
+    def trimmed(self) -> Grid:
         """Without empty rows and columns."""
         filled = self.filled
         if not filled.any():
@@ -106,7 +106,7 @@ class Grid:
             return self
         return self.take(np.flatnonzero(filled.any(axis=1)), np.flatnonzero(filled.any(axis=0)))
 
-    def transposed(self) -> "Grid":
+    def transposed(self) -> Grid:
         return replace(
             self,
             numbers=self.numbers.T,

@@ -170,11 +170,11 @@ def restart(values: np.ndarray) -> int | None:
 def is_ordered(values: np.ndarray) -> bool:
     """Whether nearly all steps go one way, as along an axis that overlaps itself here and there."""
     steps = np.sign(np.diff(values))
-    return len(steps) > 0 and max((steps > 0).mean(), (steps < 0).mean()) >= 0.9
+    return len(steps) > 0 and bool(max((steps > 0).mean(), (steps < 0).mean()) >= 0.9)
 
 
 def is_regular(values: np.ndarray) -> bool:
     """Whether an ordered axis mostly keeps its step from one band to the next."""
     steps = np.abs(np.diff(values))
     steady = np.abs(np.diff(steps)) <= 0.25 * steps[1:]
-    return len(values) > 2 and is_ordered(values) and steady.mean() >= 0.6
+    return len(values) > 2 and is_ordered(values) and bool(steady.mean() >= 0.6)

@@ -45,7 +45,7 @@ def sample_rows(table: Table, bands: Bands) -> tuple[Grid, str]:
         _refuse_text(cells.texts(row, column)[0], cells.place(row, column))
     rows = np.flatnonzero(keep)
     mostly_numbers = np.flatnonzero(2 * count(body.is_number, axis=0) > len(rows))
-    check_widths(body, rows, mostly_numbers.max(initial=bands.columns[-1]))
+    check_widths(body, rows, int(mostly_numbers.max(initial=bands.columns[-1])))
     check_no_extra_cell(table, rows)
     left = body.rows[~keep].tolist()
     word = ("column" if body.turned else "row") + "s" * (len(left) > 1)

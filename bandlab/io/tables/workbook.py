@@ -76,7 +76,7 @@ def _grid(sheet: CalamineSheet, merges: bool, options: ReadOptions) -> Grid:
         if (bottom > top and right == left) or (left > 0 and bottom == top):
             first = cells[top : top + 1, left : left + 1]
             cells[top : bottom + 1, left : right + 1] = first
-    types = np.frompyfunc(type, 1, 1)(cells)
+    types = np.asarray(np.frompyfunc(type, 1, 1)(cells))
     numeric = np.isin(types, np.array([float, int]))
     texts = np.frompyfunc(_as_text, 1, 1)(cells[~numeric])
     written = texts[texts != ""]

@@ -148,7 +148,7 @@ def _scored_model(kind: str) -> Any:
 class _TwoComponents(RegressorMixin, BaseEstimator):
     """The paper's PLS, which has to do with one component where one band was chosen."""
 
-    def fit(self, X: np.ndarray, y: np.ndarray) -> "_TwoComponents":
+    def fit(self, X: np.ndarray, y: np.ndarray) -> _TwoComponents:
         self.model_ = PLSRegression(min(_COMPONENTS, X.shape[1])).fit(X, y)
         return self
 
