@@ -19,16 +19,16 @@ jobs:
     env:
       BANDLAB_DATA: ${{ github.workspace }}/../bandlab-data
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           persist-credentials: false
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v6
         with:
           python-version-file: .python-version
           cache: pip
       - run: python -m pip install ".[book]"
       - run: python -m book
-      - uses: actions/upload-pages-artifact@v3
+      - uses: actions/upload-pages-artifact@v4
         with:
           path: book/_build/html
 

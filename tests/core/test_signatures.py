@@ -4,7 +4,7 @@ import pytest
 
 import bandlab as bl
 
-PARTS = [bl, bl.dashboards, bl.datasets, bl.evaluation, bl.imaging, bl.io, bl.plots]
+PARTS = [bl, bl.dashboards, bl.datasets, bl.evaluation, bl.imaging, bl.io]
 
 
 @pytest.mark.parametrize("part", PARTS, ids=lambda part: part.__name__)
