@@ -48,7 +48,8 @@ class Canvas(anywidget.AnyWidget):
 
     _esm = Path(__file__).with_suffix(".js").read_text()
     _library = traitlets.Unicode().tag(sync=True)
-    _config = traitlets.Dict(CONFIG).tag(sync=True)
+    # canvas.js follows the width. plotly's own way draws a new figure twice, and can lose a click.
+    _config = traitlets.Dict(CONFIG | {"responsive": False}).tag(sync=True)
     _figure = traitlets.Unicode().tag(sync=True)
     _changes = traitlets.Dict().tag(sync=True)
     fixed_axes = traitlets.Bool().tag(sync=True)

@@ -170,9 +170,12 @@ class Results(widgets.VBox):
 
     def _present(self, above: list[Any], figure: go.Figure | None, below: list[Any]) -> None:
         self._above.children, self._below.children = above, below
+        if figure is not None:
+            self._paint(figure)
+        # Any sooner, and the last figure would show for a moment.
         set_visible(self._stage, figure is not None)
-        if figure is None:
-            return
+
+    def _paint(self, figure: go.Figure) -> None:
         if self.canvas is None:
             self.canvas = Canvas(figure)
             self.canvas.on_click(self._on_click)
