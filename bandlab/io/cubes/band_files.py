@@ -1,7 +1,7 @@
 """A scene that comes as one file a band, as Landsat and Sentinel-2 do."""
 
-import os
 import re
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -79,7 +79,8 @@ def _joined_bands(files: list[Path], rasters: list[Raster], options: ReadOptions
         parts: list[Any] = [each.get(name) for each in lists]
         return None if any(part is None for part in parts) else np.concatenate(parts)
 
-    start = os.path.commonprefix([each.stem for each in files])  # noqa: RUF071 - names, not paths
+    letters = zip(*(file.stem for file in files), strict=False)
+    start = "".join(same[0] for same in takewhile(lambda each: len(set(each)) == 1, letters))
     shared = re.sub(r"[^_. -]*$", "", start)
     names = [
         file.stem.removeprefix(shared) + (f" {band + 1}" if count > 1 else "")
