@@ -11,6 +11,8 @@ from bandlab.core.threads import in_threads
 # stays in the cache while a whole population is scored on it.
 _TILE, _VECTOR = 512, 64
 _BANDS_AT_ONCE = 4
+# The kernels write every place, changed or not. With min() or an if, they would compile to masked
+# stores, which are twice as slow on some processors.
 
 
 class Assignment(NamedTuple):
@@ -145,7 +147,7 @@ def _lower(least: np.ndarray, tile: np.ndarray, centre: np.ndarray, partial: np.
         else:
             for place in range(len(least)):
                 square = partial[place] + _four_squares(tile, band, place, at)
-                least[place], partial[place] = min(least[place], square), 0
+                least[place], partial[place] = np.minimum(least[place], square), 0
 
 
 @kernel
@@ -189,7 +191,7 @@ def _assign(tiles: np.ndarray, centres: np.ndarray) -> tuple[np.ndarray, np.ndar
             _lower(squares, tiles[number], centres[centre], partial)
             for place in range(width):
                 square, before = squares[place], least[place]
-                label[place] = np.int32(centre) if square < before else label[place]
-                second[place] = min(second[place], max(before, square))
-                least[place] = min(before, square)
+                label[place] = max(label[place], np.int32(centre * (square < before)))
+                second[place] = np.minimum(second[place], max(before, square))
+                least[place] = np.minimum(before, square)
     return labels, two_least

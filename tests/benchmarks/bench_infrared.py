@@ -103,6 +103,7 @@ def peers_python():
 def run_mealpy(script, spectra, target, splits, seeds):
     """A row of seconds, cost and evaluations for each seed."""
     one_core = {**os.environ, "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    one_core["TQDM_DISABLE"] = "1"
     with tempfile.TemporaryDirectory() as folder:
         job, (train, test) = Path(folder) / "job.npz", zip(*splits, strict=True)
         np.savez(job, spectra=spectra, target=target, train=train, test=test)
