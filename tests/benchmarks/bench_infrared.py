@@ -10,8 +10,8 @@ import subprocess
 import sys
 import tempfile
 import time
-import venv
 from functools import partial
+from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
@@ -31,7 +31,7 @@ from tests.benchmarks.harness import Row, race, seconds
 from tests.benchmarks.synthetic import mixtures
 
 HERE = Path(__file__).parent
-APART = HERE.parents[1] / ".venv-peers"
+KEPT = HERE.parents[1] / ".peers_cache"
 SEEDS = range(10)
 
 
@@ -89,17 +89,6 @@ def bench_nirs4all():
         )
 
 
-def peers_python():
-    """The interpreter of the environment of mealpy, which pins an old NumPy."""
-    python = APART / ("Scripts" if os.name == "nt" else "bin") / "python"
-    if not (APART / "complete").exists():
-        packages = ["mealpy", "scikit-learn"]
-        venv.create(APART, with_pip=True, clear=True)
-        subprocess.run([python, "-m", "pip", "install", *packages], check=True, stdout=sys.stderr)
-        (APART / "complete").touch()
-    return python
-
-
 def run_mealpy(script, spectra, target, splits, seeds):
     """A row of seconds, cost and evaluations for each seed."""
     one_core = {**os.environ, "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
@@ -107,7 +96,7 @@ def run_mealpy(script, spectra, target, splits, seeds):
     with tempfile.TemporaryDirectory() as folder:
         job, (train, test) = Path(folder) / "job.npz", zip(*splits, strict=True)
         np.savez(job, spectra=spectra, target=target, train=train, test=test)
-        command = [peers_python(), "-", job, *map(str, seeds)]
+        command = [sys.executable, "-", job, *map(str, seeds)]
         lines = subprocess.check_output(command, input=script, env=one_core).splitlines()
     return np.array([json.loads(line) for line in lines])
 
@@ -116,11 +105,11 @@ def mealpy_runs(*job):
     """The first two seeds' times, and each seed's cost and evaluations.
 
     Times are always from this run. The other seeds take minutes and never end differently, so
-    their results are kept with the environment.
+    their results are kept for each version of mealpy.
     """
     script = (HERE / "mealpy_hawks.py").read_bytes()
     timed = run_mealpy(script, *job, SEEDS[:2])
-    others = Memory(APART / "results", verbose=0).cache(run_mealpy)(script, *job, SEEDS[2:])
+    others = Memory(KEPT / version("mealpy"), verbose=0).cache(run_mealpy)(script, *job, SEEDS[2:])
     return timed[:, 0], *np.vstack([timed, others]).T[1:]
 
 

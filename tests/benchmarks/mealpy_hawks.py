@@ -1,4 +1,4 @@
-"""mealpy's HHO around scikit-learn, on the paper's protocol. It runs in an environment of its own.
+"""mealpy's HHO around scikit-learn, on the paper's protocol. It runs in a process of its own.
 
 The arguments are a file of spectra, a target and splits, then seeds. Each gives a line of JSON.
 """
