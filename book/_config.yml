@@ -34,5 +34,6 @@ sphinx:
     html_theme_options:
       logo: { text: bandlab }
       home_page_in_toc: true
+      navbar_persistent: []
       use_download_button: false
       use_fullscreen_button: false
