@@ -11,8 +11,6 @@ from bandlab.core.threads import in_threads
 # stays in the cache while a whole population is scored on it.
 _TILE, _VECTOR = 512, 64
 _BANDS_AT_ONCE = 4
-# The kernels write every place, changed or not. With min() or an if, they would compile to masked
-# stores, which are twice as slow on some processors.
 
 
 class Assignment(NamedTuple):
@@ -147,6 +145,7 @@ def _lower(least: np.ndarray, tile: np.ndarray, centre: np.ndarray, partial: np.
         else:
             for place in range(len(least)):
                 square = partial[place] + _four_squares(tile, band, place, at)
+                # min() or an if would compile to masked stores, which some processors do slowly.
                 least[place], partial[place] = np.minimum(least[place], square), 0
 
 
@@ -191,6 +190,7 @@ def _assign(tiles: np.ndarray, centres: np.ndarray) -> tuple[np.ndarray, np.ndar
             _lower(squares, tiles[number], centres[centre], partial)
             for place in range(width):
                 square, before = squares[place], least[place]
+                # No masked stores, as in _lower. Centres count up, so a nearer one is the greater.
                 label[place] = max(label[place], np.int32(centre * (square < before)))
                 second[place] = np.minimum(second[place], max(before, square))
                 least[place] = np.minimum(before, square)

@@ -31,7 +31,7 @@ from tests.benchmarks.harness import Row, race, seconds
 from tests.benchmarks.synthetic import mixtures
 
 HERE = Path(__file__).parent
-KEPT = HERE.parents[1] / ".peers_cache"
+KEPT = HERE.parents[1] / ".peers_cache" / version("mealpy") / version("scikit-learn")
 SEEDS = range(10)
 
 
@@ -105,11 +105,11 @@ def mealpy_runs(*job):
     """The first two seeds' times, and each seed's cost and evaluations.
 
     Times are always from this run. The other seeds take minutes and never end differently, so
-    their results are kept for each version of mealpy.
+    their results are kept for each version of mealpy and of scikit-learn.
     """
     script = (HERE / "mealpy_hawks.py").read_bytes()
     timed = run_mealpy(script, *job, SEEDS[:2])
-    others = Memory(KEPT / version("mealpy"), verbose=0).cache(run_mealpy)(script, *job, SEEDS[2:])
+    others = Memory(KEPT, verbose=0).cache(run_mealpy)(script, *job, SEEDS[2:])
     return timed[:, 0], *np.vstack([timed, others]).T[1:]
 
 

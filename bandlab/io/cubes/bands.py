@@ -9,6 +9,7 @@ import numpy as np
 
 from bandlab.core.errors import BandlabError
 from bandlab.io.options import ReadOptions
+from bandlab.io.tables.names import counts_from_start, is_ordered
 from bandlab.io.units import UNIT_PATTERN, find_unit, fold, to_axis
 
 _NUMBER = r"(?<![\d.])(\d{1,9}(?:\.\d{1,20})?)"
@@ -105,11 +106,10 @@ def _wavelengths_in(names: Sequence[str], unit: str | None) -> tuple[Any, str | 
 
 def looks_spectral(values: np.ndarray) -> bool:
     """Whether numbers are positive, nearly always rise or nearly always fall, and do not count."""
-    steps = np.diff(values.astype(float))
-    if not len(steps) or not (np.isfinite(values) & (values > 0)).all():
+    values = values.astype(float)
+    if not (np.isfinite(values) & (values > 0)).all():
         return False
-    counts = values[0] == 1 and (steps == 1).all()
-    return not counts and bool(max((steps > 0).mean(), (steps < 0).mean()) >= 0.9)
+    return is_ordered(values) and not counts_from_start(values)
 
 
 def split_list(text: str | None) -> list[str] | None:

@@ -77,8 +77,7 @@ def grid_of(image: xr.DataArray) -> Grid | None:
         return None
     found = Affine(width, 0, x[0] - width / 2, 0, height, y[0] - height / 2)
     if numbered:
-        product = _matrix(stated) @ _matrix(Affine.translation(0.5, 0.5)) @ _matrix(found)
-        found = Affine(*product[:2].flat)
+        found = stated @ Affine.translation(0.5, 0.5) @ found
     # The stated transform has no rounding errors, so it is kept while it holds.
     unchanged = same_place(Grid(crs, stated), Grid(crs, found), image.shape)
     return make_grid(crs, stated if unchanged else found)
@@ -126,5 +125,4 @@ def covering_pixels(
 
 
 def _matrix(transform: Affine) -> np.ndarray:
-    # The releases of Affine disagree on the operator for a product.
     return np.reshape(tuple(transform), (3, 3))
